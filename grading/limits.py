@@ -20,6 +20,7 @@ class Limits:
     bundle_bytes: int = 32 * GIB
     bundle_files: int = 20_000
     predictions_memory: int = 640 * MIB
+    hosted_bytes: int = 4 * GIB
 
 
 DEFAULT_LIMITS = Limits()

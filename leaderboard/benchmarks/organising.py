@@ -32,20 +32,20 @@ def create_benchmark(actor: User, fields: Mapping[str, Any]) -> Benchmark:
 
 @transaction.atomic
 def change_benchmark(actor: User, benchmark: Benchmark, fields: Mapping[str, Any]) -> None:
-    if changes := audit.apply(_lock(benchmark), fields):
+    if changes := audit.apply(lock_benchmark(benchmark), fields):
         audit.record(actor, benchmark, "Changed the benchmark.", changes)
 
 
 @transaction.atomic
 def add_organiser(actor: User | None, benchmark: Benchmark, user: User) -> None:
-    if not _lock(benchmark).organisers.contains(user):
+    if not lock_benchmark(benchmark).organisers.contains(user):
         benchmark.organisers.add(user)
         audit.record(actor, benchmark, f"Made {user.username} an organiser.")
 
 
 @transaction.atomic
 def remove_organiser(actor: User, benchmark: Benchmark, user: User) -> None:
-    if not _lock(benchmark).organisers.contains(user):
+    if not lock_benchmark(benchmark).organisers.contains(user):
         return
     if benchmark.organisers.count() == 1:
         raise BadInput("A benchmark keeps at least one organiser. Add another first.")
@@ -77,5 +77,5 @@ def _created(row: Addressed) -> Addressed:
     return row
 
 
-def _lock(benchmark: Benchmark) -> Benchmark:
+def lock_benchmark(benchmark: Benchmark) -> Benchmark:
     return Benchmark.objects.select_for_update(no_key=True).get(pk=benchmark.pk)

@@ -9,6 +9,7 @@ from django.db.models import Count
 from grading.problems import BadInput, Problem, error, warning
 from leaderboard.benchmarks.disclosure import Audience, Disclosure, still_hiding
 from leaderboard.benchmarks.editions import live_editions
+from leaderboard.benchmarks.entry_fields import definitions
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
 
 _NEEDS_QUOTA = "A track with hidden labels needs a quota, since unlimited scores would spell the labels out."
@@ -33,6 +34,7 @@ def check_change(track: Track, fields: Mapping[str, Any], confirmed: Collection[
     changed = copy(track)
     for name, value in fields.items():
         setattr(changed, name, value)
+    definitions(changed.entry_fields)
     if problems := list(_problems(track, changed)):
         raise BadInput(problems)
     disclosures = dict(_disclosures(track, changed))

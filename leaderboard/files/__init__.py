@@ -80,8 +80,13 @@ def hash_of(content: IO[bytes]) -> str:
     return digest.hexdigest()
 
 
+def hash_in(name: str) -> str:
+    """Of a file that `keep` named. Blank for any other."""
+    return name.partition(_HASH_MARK)[2]
+
+
 def _check(name: str, content: IO[bytes], sha256: str) -> None:
-    if (expected := sha256 or name.partition(_HASH_MARK)[2]) and hash_of(content) != expected:
+    if (expected := sha256 or hash_in(name)) and hash_of(content) != expected:
         raise Damaged(name)
 
 

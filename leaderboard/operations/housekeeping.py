@@ -27,7 +27,7 @@ UPLOAD_AGE = timedelta(hours=12)
 ORPHAN_AGE = timedelta(days=1)
 DEAD_WORKER_AGE = timedelta(hours=1)
 # Files of any other kind are left alone, since nothing here knows what refers to them.
-SWEPT_FOLDERS = ("submissions", "results", "datasets", "drafts", "checks", "programs")
+SWEPT_FOLDERS = ("submissions", "results", "datasets", "drafts", "checks", "programs", "hosted")
 
 
 def clear_scratch() -> int:

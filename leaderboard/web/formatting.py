@@ -2,22 +2,20 @@
 
 from datetime import UTC, datetime
 
-import nh3
 from django import template
 from django.conf import settings
 from django.forms.renderers import TemplatesSetting
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
-from markdown_it import MarkdownIt
 
 from grading.limits import MIB, describe_size
 from grading.scorers.base import Metric
 from grading.statistics import SHARE, Estimate, Total
 from leaderboard.files.memory import Memory
+from leaderboard.web import markup
 
 register = template.Library()
-_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 class FormRenderer(TemplatesSetting):
@@ -27,9 +25,8 @@ class FormRenderer(TemplatesSetting):
 
 @register.filter
 @Memory(4 * MIB).keeps
-def markdown(text: str) -> SafeString:
-    # No images: pages load nothing from another host.
-    return mark_safe(nh3.clean(_markdown.render(text), tags=nh3.ALLOWED_TAGS - {"img"}))
+def markdown(text: str, places: markup.Places = markup.NOWHERE) -> SafeString:
+    return mark_safe(markup.render(text, places))
 
 
 @register.filter

@@ -1,13 +1,26 @@
 """Showing on a page why a change was refused."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db.models import Model
 from django.http import HttpRequest
 
-from grading.problems import BadInput
+from grading.problems import BadInput, error
+
+
+def check_row(row: Model, names: Collection[str]) -> None:
+    """Those of its fields, by the model's own rules. Raises `BadInput`, whose problems name them as `where`."""
+    if nulls := [name for name in names if "\0" in str(getattr(row, name))]:
+        raise BadInput(error("This holds a null character, so it is not text.", name) for name in nulls)
+    try:
+        row.clean_fields(exclude={field.name for field in row._meta.fields} - set(names))
+    except ValidationError as refusal:
+        faults = refusal.message_dict.items()
+        raise BadInput(error(message, name) for name, messages in faults for message in messages) from None
 
 
 @contextmanager

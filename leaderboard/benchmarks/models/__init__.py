@@ -1,15 +1,20 @@
 from leaderboard.benchmarks.models.editions import DatasetVersion, Edition, JudgeAudit
+from leaderboard.benchmarks.models.materials import Acceptance, HostedFile, Image, Page
 from leaderboard.benchmarks.models.records import AuditEvent, ReferenceRow
 from leaderboard.benchmarks.models.tracks import Admission, Benchmark, Marker, Track
 
 __all__ = [
+    "Acceptance",
     "Admission",
     "AuditEvent",
     "Benchmark",
     "DatasetVersion",
     "Edition",
+    "HostedFile",
+    "Image",
     "JudgeAudit",
     "Marker",
+    "Page",
     "ReferenceRow",
     "Track",
 ]

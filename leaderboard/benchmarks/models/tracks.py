@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from grading.limits import MIB
 from leaderboard.accounts.models import Team, User
+from leaderboard.benchmarks.entry_fields import validate_entry_fields
 
 WEB_ADDRESS = URLValidator(schemes=["http", "https"])
 
@@ -24,6 +25,7 @@ class Benchmark(models.Model):
     rules = models.TextField(blank=True, help_text="Markdown. Submitters must accept these.")
     citation = models.TextField(blank=True, help_text="BibTeX.")
     links = models.JSONField(default=list, blank=True, help_text="Training files and the like, as label and url.")
+    logo = models.CharField(max_length=200, blank=True, help_text="The name of one of its images.")
     organisers = models.ManyToManyField(User, blank=True, related_name="benchmarks")
     is_sample = models.BooleanField(default=False)
     # Draws the private share of every track and version alike.
@@ -54,6 +56,7 @@ class Track(models.Model):
     slug = models.SlugField("address", help_text="The short name in links and commands.")
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True, help_text="Markdown.")
+    entry_fields = models.JSONField(default=list, blank=True, validators=[validate_entry_fields])
     edition = models.OneToOneField(
         "benchmarks.Edition", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )

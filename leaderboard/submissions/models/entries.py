@@ -20,6 +20,7 @@ class System(models.Model):
     paper_url = models.URLField("paper", max_length=500, blank=True, validators=[WEB_ADDRESS])
     code_url = models.URLField("code", max_length=500, blank=True, validators=[WEB_ADDRESS])
     training_data = models.TextField(blank=True, max_length=2000)
+    field_values = models.JSONField(default=dict, blank=True, help_text="Answers to a track's entry fields, by key.")
 
     def __str__(self) -> str:
         return self.name

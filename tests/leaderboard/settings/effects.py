@@ -190,6 +190,17 @@ def _datasets():
     return "50 KiB" in str(draft.problems)
 
 
+@effect(MAX_HOSTED_BYTES=2048)
+def _hosted_files():
+    from grading.problems import BadInput
+    from leaderboard.benchmarks.hosting import check_file
+
+    try:
+        check_file("README.md", ROOT / "README.md")
+    except BadInput as refusal:
+        return "2 KiB" in str(refusal)
+
+
 @effect(MAX_ANSWER_CHARACTERS=55)
 def _answers():
     return _refused(json.dumps({"q0": "x" * 56}).encode(), "55")

@@ -1,0 +1,74 @@
+"""LaTeX between dollars in Markdown, as MathML, which browsers set by themselves."""
+
+import html
+import re
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+
+TAGS = {
+    *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose", "mfrac"),
+    *("msqrt", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"),
+}
+ATTRIBUTES = {
+    *("display", "displaystyle", "scriptlevel", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"),
+    *("movablelimits", "minsize", "maxsize", "lspace", "rspace", "width", "columnalign", "notation"),
+}
+# A lone dollar hugs its formula and touches no word outside it, so "$5 and $10" and "$HOME/$USER" are text.
+# Only a subscript or a superscript, as in "F$_1$", may touch one.
+FORMULA = re.compile(
+    r"(?<![$\\])\$\$(?P<display>[^$`]{1,2000})\$\$(?!\$)"
+    r"|(?<![A-Za-z0-9$\\])\$(?![\s$])(?P<inline>(?:[^$`\\]|\\.){1,2000})(?<!\s)\$(?![A-Za-z0-9${(])"
+    r"|\$(?P<script>[_^](?:\w|\{[^$`]{1,100}\}))\$"
+)
+# Macros that call each other can take any time to expand.
+_DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|let|DeclareMathOperator)(?![A-Za-z])")
+_MOST_LINES = 60
+
+
+def plugin(parser: MarkdownIt) -> None:
+    """Adds tokens of the type `maths`, whose `markup` is their dollars."""
+    parser.inline.ruler.before("escape", "maths", _inline)
+    parser.block.ruler.before("fence", "maths", _block, {"alt": ["paragraph"]})
+
+
+def mathml(latex: str, *, display: bool) -> str | None:
+    """Not yet sanitised. None for what cannot be set."""
+    if _DEFINITION.search(latex):
+        return None
+    try:
+        formula = convert_to_element(latex.strip(), display="block" if display else "inline")
+    except Exception:  # Its errors have no common class.
+        return None
+    # The library leaves character references in the text. Its own way of writing them would let markup through.
+    for part in formula.iter():
+        part.text = html.unescape(part.text or "")
+    return tostring(formula, encoding="unicode", short_empty_elements=False)
+
+
+def _inline(state: StateInline, silent: bool) -> bool:
+    if not (found := FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("maths", "math", 0)
+        token.content, token.markup = found[str(found.lastgroup)], "$$" if found["display"] else "$"
+    state.pos = found.end()
+    return True
+
+
+def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """On lines of its own, where a line that begins with a minus is no list."""
+    if state.is_code_block(start) or not state.src.startswith("$$", state.bMarks[start] + state.tShift[start]):
+        return False
+    for stop in range(start + 1, min(end, start + _MOST_LINES) + 1):
+        if state.isEmpty(stop - 1):
+            break
+        if found := FORMULA.fullmatch(state.getLines(start, stop, state.blkIndent, False).strip()):
+            if not silent:
+                token = state.push("maths", "math", 0)
+                token.content, token.markup, state.line = found["display"], "$$", stop
+            return True
+    return False

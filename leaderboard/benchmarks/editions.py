@@ -55,9 +55,17 @@ def add_version(
 
 
 def draft_edition(
-    version: DatasetVersion, settings: Mapping[str, Any], private_percent: int = 0, chosen_metric: str = ""
+    version: DatasetVersion,
+    settings: Mapping[str, Any],
+    private_percent: int = 0,
+    chosen_metric: str = "",
+    sub_tracks: str = "",
+    macro_average: str = "",
 ) -> Edition:
-    """An edition that is not saved yet, and has no number. It ranks by `chosen_metric`, if the task has that score."""
+    """An edition that is not saved yet, and has no number. It ranks by `chosen_metric`, if the task has that score.
+
+    `sub_tracks` and `macro_average` are the key of a dimension, or blank.
+    """
     dataset = load_items(version.test_digest)
     fitted = get_scorer(version.scorer_name, settings).settings_for(dataset)
     pinned = get_scorer(version.scorer_name, fitted).pinned_settings()
@@ -72,6 +80,8 @@ def draft_edition(
         scorer_signature=scorer.signature(),
         private_percent=private_percent,
         chosen_metric=chosen,
+        sub_tracks=sub_tracks,
+        macro_average=macro_average,
         declared_metrics=[vars(each) | {"formula": bool(each.formula)} for each in metrics],
         chosen_slices=dataset.about.get("slices", []),
         declared_cohorts=[asdict(cohort) for cohort in scorer.cohorts(dataset)],

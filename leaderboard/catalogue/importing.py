@@ -52,7 +52,8 @@ def _install_track(benchmark: Benchmark, spec: TrackSpec) -> str:
         version = track.versions.filter(origin=DatasetVersion.Origin.IMPORT, **same).first()
         version = version or _add_version(track, spec, test, dev)
         percent, metric = (live[-1].private_percent, live[-1].chosen_metric) if live else (0, "")
-        edition = draft_edition(version, {**spec.settings, **older}, percent, metric)
+        divided = (live[-1].sub_tracks, live[-1].macro_average) if live else ("", "")
+        edition = draft_edition(version, {**spec.settings, **older}, percent, metric, *divided)
         if live and _identity(live[-1]) == _identity(edition):
             return "up to date."
         edition.switch_when_ready = True

@@ -40,6 +40,8 @@ _OF_EDITION = (
     "example_file",
     "private_percent",
     "chosen_metric",
+    "sub_tracks",
+    "macro_average",
     "declared_metrics",
     "declared_cohorts",
     "chosen_slices",
@@ -231,7 +233,9 @@ def _edition_of(draft: Draft, scorer: Scorer, test: StoredSet, dev: StoredSet | 
     options = _chosen(draft.options, base.scorer.settings if base else {})
     private_percent = _chosen(draft.private_percent, base.private_percent if base else 0)
     metric = _chosen(draft.chosen_metric, base.chosen_metric if base else "")
-    edition = draft_edition(version, options, private_percent, metric)
+    sub_tracks = _chosen(draft.sub_tracks, base.sub_tracks if base else "")
+    macro_average = _chosen(draft.macro_average, base.macro_average if base else "")
+    edition = draft_edition(version, options, private_percent, metric, sub_tracks, macro_average)
     kept = base if base and base.version.scorer_name == scorer.name else edition
     edition.program_file = draft.program_file or kept.program_file
     edition.example_file = draft.example_file or kept.example_file

@@ -21,6 +21,8 @@ class Draft(Job):
     options = models.JSONField(null=True)
     private_percent = models.PositiveSmallIntegerField(null=True)
     chosen_metric = models.JSONField(null=True, help_text="The key of the metric that is to rank, or blank.")
+    sub_tracks = models.JSONField(null=True, help_text="The key of a dimension, or blank.")
+    macro_average = models.JSONField(null=True, help_text="The key of a dimension, or blank.")
     labels_public = models.BooleanField(null=True)
     questions_public = models.BooleanField(null=True)
     note = models.TextField(blank=True)

@@ -14,6 +14,7 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.benchmarks.safeguards import check_has_quota
+from leaderboard.benchmarks.sub_tracks import check_division
 from leaderboard.boards.jobs import pair_leaders
 from leaderboard.marking.planning import inherit
 from leaderboard.queue import leases
@@ -30,6 +31,7 @@ def prepare(actor: User | None, edition: Edition) -> Edition:
     """Save a drafted edition and queue the track's submissions in it. With none to grade, it is current at once."""
     track = lock_track(edition.track_id)
     _check_allowed(track, edition)
+    check_division(edition)
     for superseded in track.editions.filter(state=Edition.State.PREPARING):
         discard(actor, superseded)
     edition.number = (track.editions.aggregate(last=Max("number"))["last"] or 0) + 1
@@ -60,6 +62,8 @@ def roll_back(actor: User, earlier: Edition) -> Edition:
         "example_file",
         "private_percent",
         "chosen_metric",
+        "sub_tracks",
+        "macro_average",
         "declared_metrics",
         "declared_cohorts",
         "chosen_slices",
@@ -119,6 +123,7 @@ def _carry_reported(submissions: QuerySet[Submission], edition: Edition) -> None
         edition__version__test_digest=edition.version.test_digest,
         edition__scorer_signature=edition.scorer_signature,
         edition__private_percent=edition.private_percent,
+        edition__macro_average=edition.macro_average,
     )
     carried: dict[object, Evaluation] = {}
     for source in alike.select_related("edition__version").order_by("pk"):

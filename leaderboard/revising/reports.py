@@ -15,6 +15,7 @@ from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.overlaps import Overlap, overlaps
 from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.benchmarks.shares import shares_of
+from leaderboard.benchmarks.sub_tracks import check_division
 from leaderboard.revising.setting_changes import Setting, compare_settings
 from leaderboard.submissions.models import Evaluation
 
@@ -133,6 +134,7 @@ def _total_warnings(edition: Edition) -> list[Problem]:
 
 
 def _check_shares(edition: Edition) -> None:
+    check_division(edition)
     if edition.private_percent and not all(map(edition.scored_by_item, edition.metrics)):
         raise BadInput(
             "A private share needs per-item scores for every metric, since a total of all items would give it away. "

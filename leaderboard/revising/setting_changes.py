@@ -37,8 +37,15 @@ def _settings(edition: Edition) -> dict[str, str]:
         **{option.label: _word(options[option.key]) for option in scorer.options},
         **(_of_program(edition) if edition.program_file else {}),
         "Ranked by": edition.metrics[0].label,
+        **_of_division(edition),
         "Signature": edition.scorer_signature,
     }
+
+
+def _of_division(edition: Edition) -> dict[str, str]:
+    labels = {each.key: f"by {each.label.lower()}" for each in edition.dimensions}
+    chosen = {"Sub-tracks": edition.sub_tracks, "Macro average": edition.macro_average}
+    return {name: labels.get(key, "none") for name, key in chosen.items()} if labels else {}
 
 
 def _of_program(edition: Edition) -> dict[str, str]:

@@ -63,6 +63,8 @@ class Edition(models.Model):
     example_file = StoredName(max_length=200, blank=True, help_text="The submission that the program was tried on.")
     private_percent = models.PositiveSmallIntegerField(default=0)
     chosen_metric = models.CharField(max_length=200, blank=True, help_text="Blank where the task's own choice ranks.")
+    sub_tracks = models.CharField(max_length=200, blank=True, help_text="The dimension whose slices are entered apart.")
+    macro_average = models.CharField(max_length=200, blank=True, help_text="The dimension whose slices weigh equally.")
     # What the scorer declares, kept here so that pages need not open the dataset. The ranking metric is first.
     declared_metrics = models.JSONField()
     chosen_slices = models.JSONField(default=list, help_text="The columns that the organiser chose to slice by.")
@@ -98,6 +100,11 @@ class Edition(models.Model):
     def dimensions(self) -> tuple[Dimension, ...]:
         """Slices are of the ranking metric."""
         return self.scorer.dimensions_with(self.chosen_slices) if self.scored_by_item(self.metrics[0]) else ()
+
+    @property
+    def divided_by(self) -> str:
+        """The key of the dimension that gives the sub-tracks, the macro average or both."""
+        return self.sub_tracks or self.macro_average
 
     def scored_by_item(self, metric: Metric) -> bool:
         """False for a bare total of a scoring program, which has no interval, test or slices."""

@@ -8,6 +8,9 @@ from typing import Any
 from grading.problems import Unavailable
 from grading.scorers.base import Scorer
 
+REPORTED = "reported"
+"""In the place of a task's name, for a board of scores that were measured elsewhere."""
+
 
 @cache
 def scorer_classes() -> Mapping[str, type[Scorer]]:
@@ -23,6 +26,10 @@ def scorer_class(name: str) -> type[Scorer] | None:
 
 
 def get_scorer(name: str, settings: Mapping[str, Any] | None = None) -> Scorer:
+    if name == REPORTED:
+        from grading.scorers.reported import ReportedScorer
+
+        return ReportedScorer(settings)
     classes = scorer_classes()
     if name not in classes:
         raise Unavailable(f'The scorer "{name}" is not installed here. Install the package that provides it.')

@@ -10,6 +10,7 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone
 from ninja import Field, Router, Schema
 
+from grading.scorers.reported import NO_UPLOADS
 from leaderboard.accounts.models import User
 from leaderboard.accounts.teams import team_of
 from leaderboard.api.schemas import TRACK, refusals
@@ -23,6 +24,7 @@ from leaderboard.submissions.rules import NotAccepted, check_open
 router = Router(tags=["Catalogue"])
 
 _A_FILE = {"description": "The file", "content": {"application/octet-stream": {}}}
+_NO_UPLOADS = {"accepts_files": False, "accepts_bundles": False, "quota": None, "refusal": NO_UPLOADS}
 
 
 class TrackOut(Schema):
@@ -101,6 +103,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
     return {
         **{name: getattr(found, name) for name in copied},
         **(_standing(request.user, found) if isinstance(request.user, User) else {}),
+        **(_NO_UPLOADS if edition.is_reported else {}),
         "benchmark": benchmark,
         "url": request.build_absolute_uri(found.get_absolute_url()),
         "rules": found.benchmark.rules,

@@ -23,5 +23,6 @@ def ask(user: User, track: Track, message: str) -> None:
 def decide(actor: User, admission: Admission, state: str) -> None:
     """The entries that a team has already made stay."""
     track = admission.track
+    assert track
     if changes := audit.apply(Admission.objects.select_for_update().get(pk=admission.pk), {"state": state}):
         audit.record(actor, track.benchmark, f"Answered the request of {admission.team} for {track.title}.", changes)

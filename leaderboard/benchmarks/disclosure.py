@@ -63,7 +63,7 @@ def still_hiding(track: "Track", version: "DatasetVersion") -> list["Track"]:
         each
         for each in hiding
         if each.edition
-        and not each.is_closed
+        and not (each.is_closed or each.edition.is_reported)
         and _may_share_items(version.test_digest, each.edition.version.test_digest)
     ]
 

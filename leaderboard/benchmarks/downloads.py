@@ -33,6 +33,8 @@ def open_download(viewer: Viewer, edition: Edition, what: Kind) -> tuple[IO[byte
     """A file's content, and the name to save it under."""
     version, scorer = edition.version, edition.scorer
     stem = "-".join(edition.track.address)
+    if edition.is_reported:
+        raise Http404("This board has only reported scores, and no files.")
     if what == "dev":
         return open_set(version.scorer_name, _dev_digest(edition), labelled=True), f"{stem}-dev{scorer.suffix}"
     if edition.program_file and (what == "example" or not edition.settings["public_files"]):

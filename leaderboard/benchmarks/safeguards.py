@@ -81,7 +81,8 @@ def given_away(edition: Edition) -> dict[str, str]:
 
 
 def _lacks_quota(track: Track, version: DatasetVersion) -> bool:
-    return not version.labels_public and track.daily_quota is None and track.total_quota is None
+    hides_labels = not (version.labels_public or version.is_reported)
+    return hides_labels and track.daily_quota is None and track.total_quota is None
 
 
 def _problems(before: Track, after: Track) -> Iterator[Problem]:
@@ -106,7 +107,7 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
 
 
 def _disclosures(before: Track, after: Track) -> Iterator[tuple[str, str]]:
-    if before.edition is None:
+    if before.edition is None or before.edition.is_reported:
         return
     version, entered = before.edition.version, before.submissions.exists()
     was, now = Disclosure.of(before, version), Disclosure.of(after, version)

@@ -158,8 +158,8 @@ class TrackAdmin(Ruled):
 @admin.register(Admission)
 class AdmissionAdmin(Ruled):
     form = AdmissionForm
-    readonly_fields = ["track", "team", "message", "created_at"]
-    list_display = ["team", "track", "state"]
+    readonly_fields = ["track", "benchmark", "team", "message", "created_at"]
+    list_display = ["team", "track", "benchmark", "state"]
     list_filter = ["state"]
 
     def save_model(self, request: HttpRequest, obj: Admission, form: ModelForm[Admission], change: bool) -> None:

@@ -26,6 +26,8 @@ def compare_settings(before: Edition | None, after: Edition) -> list[Setting]:
 
 def _settings(edition: Edition) -> dict[str, str]:
     version, scorer = edition.version, edition.scorer
+    if edition.is_reported:
+        return {"Task": scorer.title, "Measured on": edition.settings["test_set"], "Metrics": _metrics(edition)}
     options = shown_options(scorer)
     return {
         "Task": scorer.title,
@@ -49,12 +51,15 @@ def _of_division(edition: Edition) -> dict[str, str]:
 
 
 def _of_program(edition: Edition) -> dict[str, str]:
-    metrics = (
+    return {"Metrics": _metrics(edition), "Time for the program": f"{edition.settings['minutes']} min"}
+
+
+def _metrics(edition: Edition) -> str:
+    return ", ".join(
         f"{each.label} ({'lower' if each.lower_is_better else 'higher'} is better, "
         f"{'percent, ' * each.in_percent}{counted(each.digits, 'digit')})"
         for each in edition.metrics
     )
-    return {"Metrics": ", ".join(metrics), "Time for the program": f"{edition.settings['minutes']} min"}
 
 
 def _count(items: int) -> str:

@@ -32,6 +32,7 @@ from leaderboard.submissions.bundles import check_bundle_upload, is_bundle_for
 from leaderboard.submissions.choosing import asked_by, chosen_fields
 from leaderboard.submissions.models import Check
 from leaderboard.submissions.predictions import cohort_key, is_ordinary, read_predictions
+from leaderboard.submissions.rules import check_takes_uploads
 from leaderboard.submissions.uploads import received
 
 MOST_PENDING = 5
@@ -45,6 +46,7 @@ def check_file(
     user: User, edition: Edition, file: UploadedFile[Any], *, cohort: str = "", score: bool = False, fields: Fields = ()
 ) -> Check:
     """What is wrong with the file is in the answer, and is not raised. The answer is pending if a worker has it."""
+    check_takes_uploads(edition.track)
     if score and not edition.version.dev_digest:
         raise Http404("This track has no dev set to score on.")
     check = Check(user=user, edition=edition, wants_scores=score, filename=(file.name or "")[-255:], total=0)

@@ -28,7 +28,7 @@ from leaderboard.submissions.models import Submission
 from leaderboard.submissions.predictions import cohort_key, is_ordinary, read_predictions
 from leaderboard.submissions.queueing import enqueue, enqueue_regrading
 from leaderboard.submissions.quotas import check_quota
-from leaderboard.submissions.rules import check_open
+from leaderboard.submissions.rules import check_open, check_takes_uploads
 from leaderboard.submissions.uploads import Upload
 
 log = logging.getLogger(__name__)
@@ -60,6 +60,7 @@ def submit(
     bound = not organises(user, track.benchmark)
     if for_team and bound:
         raise PermissionError("Only an organiser may submit for another team.")
+    check_takes_uploads(track)
     submission = Submission(
         track=track,
         version=edition.version,

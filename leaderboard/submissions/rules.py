@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from grading.problems import BadInput
+from grading.scorers.reported import NO_UPLOADS
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks.access import is_admitted
 from leaderboard.benchmarks.markers import why_kept_out
@@ -14,7 +15,14 @@ class NotAccepted(BadInput):
     """The track's rules refuse the submitter, whatever the file."""
 
 
+def check_takes_uploads(track: Track) -> None:
+    """This binds organisers too."""
+    if track.edition and track.edition.is_reported:
+        raise NotAccepted(NO_UPLOADS)
+
+
 def check_open(track: Track, user: User, uploaded_at: datetime) -> None:
+    check_takes_uploads(track)
     if track.state == Track.State.DRAFT:
         raise NotAccepted("This track is a draft, and takes no submissions yet.")
     if track.closes_at and uploaded_at >= track.closes_at:

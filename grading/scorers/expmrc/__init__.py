@@ -166,7 +166,7 @@ class ExpMRCScorer(RowScorer):
 
 
 def _is_choice(dataset: Dataset) -> bool:
-    return dataset.about["task"] == "choice"
+    return dataset.about.get("task") == "choice"
 
 
 def _refuse_far_too_much(entries: Sequence[Match]) -> None:

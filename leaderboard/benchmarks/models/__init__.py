@@ -1,6 +1,6 @@
 from leaderboard.benchmarks.models.editions import DatasetVersion, Edition, JudgeAudit
 from leaderboard.benchmarks.models.materials import Acceptance, HostedFile, Image, Page
-from leaderboard.benchmarks.models.records import AuditEvent, ReferenceRow
+from leaderboard.benchmarks.models.records import AuditEvent, Contact, ReferenceRow
 from leaderboard.benchmarks.models.tracks import Admission, Benchmark, Marker, Track
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Admission",
     "AuditEvent",
     "Benchmark",
+    "Contact",
     "DatasetVersion",
     "Edition",
     "HostedFile",

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 
 from grading.judge.audit.audits import Audit, parse_audit
-from grading.scorers import scorer_classes, stored_scorer
+from grading.scorers import REPORTED, scorer_classes, stored_scorer
 from grading.scorers.base import Cohort, Dimension, Metric, Scorer
 from grading.scorers.program import ProgramScorer
 from grading.statistics import Floats
@@ -43,6 +43,11 @@ class DatasetVersion(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+    @property
+    def is_reported(self) -> bool:
+        """It has no items: the board's scores were measured elsewhere."""
+        return self.scorer_name == REPORTED
 
 
 class Edition(models.Model):
@@ -97,6 +102,10 @@ class Edition(models.Model):
         return stored_scorer(self.version.scorer_name, self.settings)
 
     @property
+    def is_reported(self) -> bool:
+        return self.version.is_reported
+
+    @property
     def dimensions(self) -> tuple[Dimension, ...]:
         """Slices are of the ranking metric."""
         return self.scorer.dimensions_with(self.chosen_slices) if self.scored_by_item(self.metrics[0]) else ()
@@ -107,7 +116,9 @@ class Edition(models.Model):
         return self.sub_tracks or self.macro_average
 
     def scored_by_item(self, metric: Metric) -> bool:
-        """False for a bare total of a scoring program, which has no interval, test or slices."""
+        """False for a bare total, as of a scoring program, which has no interval, test or slices."""
+        if self.is_reported:
+            return False
         return not self.program_file or metric.key in ProgramScorer(self.settings).itemised
 
     @property

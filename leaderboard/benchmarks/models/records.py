@@ -25,6 +25,21 @@ class ReferenceRow(models.Model):
         return self.system
 
 
+class Contact(models.Model):
+    """One person's agreement that a benchmark's organisers may have their e-mail address."""
+
+    benchmark = models.ForeignKey(Benchmark, on_delete=models.CASCADE, related_name="contacts")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="contacts")
+    agreed_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["benchmark", "user"], name="one_contact_per_user")]
+
+    def __str__(self) -> str:
+        return f"{self.user} for {self.benchmark}"
+
+
 class AuditEvent(models.Model):
     # Null for a change to the site itself, such as to an account.
     benchmark = models.ForeignKey(Benchmark, null=True, on_delete=models.CASCADE, related_name="events")

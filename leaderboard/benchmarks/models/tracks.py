@@ -121,24 +121,31 @@ class Track(models.Model):
 
 
 class Admission(models.Model):
-    """A team's request to enter a track that needs approval."""
+    """A team's request to enter, and the answer: for one track, or for every track that a benchmark has or gets."""
 
     class State(models.TextChoices):
         ASKED = "asked"
         APPROVED = "approved"
         DECLINED = "declined"
 
-    track = models.ForeignKey(Track, on_delete=models.CASCADE, related_name="admissions")
+    track = models.ForeignKey(Track, null=True, on_delete=models.CASCADE, related_name="admissions")
+    benchmark = models.ForeignKey(
+        Benchmark, null=True, on_delete=models.CASCADE, related_name="admissions", help_text="Where no track is named."
+    )
     team = models.ForeignKey(Team, on_delete=models.CASCADE, related_name="admissions")
     state = models.CharField(max_length=10, choices=State, default=State.ASKED)
     message = models.TextField(blank=True, max_length=2000)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["track", "team"], name="one_admission_per_team")]
+        constraints = [
+            models.UniqueConstraint(fields=["track", "team"], name="one_admission_per_team"),
+            models.UniqueConstraint(fields=["benchmark", "team"], name="one_whole_admission_per_team"),
+            models.CheckConstraint(condition=models.Q(track=None) ^ models.Q(benchmark=None), name="one_scope"),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.team} in {self.track}"
+        return f"{self.team} in {self.track or self.benchmark}"
 
 
 class Marker(models.Model):

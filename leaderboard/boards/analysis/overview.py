@@ -41,6 +41,9 @@ def present_boards(tracks: Iterable[Track]) -> list[Board]:
 def overview_of(boards: Sequence[Board]) -> Overview | None:
     """None unless at least two tracks are ranked by the same metric, each in one ranking."""
     alike = [board for board in boards if not board.edition.cohorts and board.edition.track.status != "draft"]
+    # Scores from elsewhere are never averaged with those that were graded here.
+    graded = [board for board in alike if not board.edition.is_reported]
+    alike = graded if len(graded) > 1 else [board for board in alike if board.edition.is_reported]
     if len(alike) < 2 or len({(b.ranked_by.key, b.ranked_by.scale, b.ranked_by.lower_is_better) for b in alike}) > 1:
         return None
     return Overview(alike, _rank(*alike))

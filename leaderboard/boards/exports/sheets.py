@@ -41,7 +41,8 @@ class SheetRow:
     def name(self) -> str:
         entry = self.entry
         how = " (reported)" * entry.reported + " (through an API)" * (entry.kind == "api")
-        return entry.name + "*" * entry.trained_on_dev + " (ensemble)" * entry.ensemble + how
+        ensemble = " (ensemble)" * (entry.ensemble and "(ensemble" not in entry.name.casefold())
+        return entry.name + "*" * entry.trained_on_dev + ensemble + how
 
     @property
     def range(self) -> str:
@@ -94,7 +95,9 @@ class Sheet:
             "The range is the ranks that chance could explain." * self.has_ranges,
             str(headline_of(board) or "") * (self.has_ranges and from_the_top),
             "* Trained on the dev set." * any(row.entry.trained_on_dev for row in self.rows),
-            f"Dataset {edition.version}, {edition}, signature {edition.signature}",
+            f"Reported scores, measured on {edition.settings['test_set']}; {edition}."
+            if edition.is_reported
+            else f"Dataset {edition.version}, {edition}, signature {edition.signature}",
         ]
         return " ".join(filter(None, sentences))
 

@@ -9,7 +9,7 @@ from typing import IO
 from zipstream import ZIP_DEFLATED, ZipStream
 
 from grading.limits import MIB
-from grading.scorers import get_scorer
+from grading.scorers import REPORTED, get_scorer
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_items, open_set
 from leaderboard.benchmarks.models import Edition, Track
@@ -105,7 +105,7 @@ def _members(track: Track) -> Iterator[tuple[str, Iterable[bytes]]]:
 
 
 def _stored_files(track: Track) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
-    for version in track.versions.all():
+    for version in track.versions.exclude(scorer_name=REPORTED):
         suffix = get_scorer(version.scorer_name).suffix
         for part, digest in (("test", version.test_digest), ("dev", version.dev_digest)):
             if digest:

@@ -5,12 +5,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from grading.problems import BadInput, Problem
+from grading.scorers.reported import NO_UPLOADS
 from leaderboard.accounts.models import Team
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.teams import team_of
@@ -45,6 +46,8 @@ def _declared(entry: Submission) -> dict[str, Any]:
 @login_required
 def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     edition = find_edition(request.user, benchmark, track)
+    if edition.is_reported:
+        raise Http404(NO_UPLOADS)
     problems: tuple[Problem, ...] = ()
     asked: dict[str, Any] = {}
     earlier = _latest_entries(team_of(request.user))

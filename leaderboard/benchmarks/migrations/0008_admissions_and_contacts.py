@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0001_initial"),
-        ("benchmarks", "0007_materials"),
+        ("benchmarks", "0008_sub_tracks"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

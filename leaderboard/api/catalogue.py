@@ -15,7 +15,7 @@ from leaderboard.accounts.models import User
 from leaderboard.accounts.teams import team_of
 from leaderboard.api.schemas import TRACK, refusals
 from leaderboard.benchmarks import downloads
-from leaderboard.benchmarks.access import find_edition, organises, visible_benchmarks
+from leaderboard.benchmarks.access import find_edition, organises, visible_benchmarks, visible_phases
 from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.submissions.quotas import QuotaSpent, quota_of
@@ -27,12 +27,29 @@ _A_FILE = {"description": "The file", "content": {"application/octet-stream": {}
 _NO_UPLOADS = {"accepts_files": False, "accepts_bundles": False, "quota": None, "refusal": NO_UPLOADS}
 
 
+class PhaseOut(Schema):
+    slug: str = Field(alias="phase")
+    title: str = Field(alias="phase_name")
+    description: str = Field(alias="phase_description", description="Markdown.")
+    status: Literal["draft", "upcoming", "open", "closed"]
+    opens_at: datetime | None
+    closes_at: datetime | None
+
+
 class TrackOut(Schema):
+    """In its current phase."""
+
     slug: str
     title: str
+    phase: str = Field(description="Blank where the track has no phases.")
+    phases: list[PhaseOut]
     status: Literal["draft", "upcoming", "open", "closed"]
     ranked_by: str = Field(alias="edition.ranked_by.key")
     signature: str = Field(alias="edition.signature")
+
+    @staticmethod
+    def resolve_phases(track: Track, context: dict[str, Any]) -> list[Track]:
+        return visible_phases(context["request"].user, track)
 
 
 class BenchmarkOut(Schema):
@@ -68,6 +85,8 @@ class TrackDetailOut(Schema):
     benchmark: str
     slug: str
     title: str
+    phase: str = Field(description="The one that this describes. Blank where the track has no phases.")
+    phases: list[PhaseOut]
     url: str
     status: Literal["draft", "upcoming", "open", "closed"]
     opens_at: datetime | None
@@ -99,12 +118,13 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
     """Its format, rules and limits. With a token, also the quota that is left."""
     edition = find_edition(request.user, benchmark, track)
     found, version = edition.track, edition.version
-    copied = ("slug", "title", "status", "opens_at", "closes_at", "accepts_files", "accepts_bundles")
+    copied = ("slug", "title", "phase", "status", "opens_at", "closes_at", "accepts_files", "accepts_bundles")
     return {
         **{name: getattr(found, name) for name in copied},
         **(_standing(request.user, found) if isinstance(request.user, User) else {}),
         **(_NO_UPLOADS if edition.is_reported else {}),
         "benchmark": benchmark,
+        "phases": visible_phases(request.user, found),
         "url": request.build_absolute_uri(found.get_absolute_url()),
         "rules": found.benchmark.rules,
         "rules_url": request.build_absolute_uri(found.benchmark.get_absolute_url()),

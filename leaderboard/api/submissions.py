@@ -71,6 +71,7 @@ class SubmissionOut(Schema):
     name: str
     team: str
     track: str = Field(description="As benchmark/track.")
+    phase: str = Field(description="Blank where the track has no phases.")
     url: str = Field(description="Its page.")
     created_at: datetime
     status: JobStatus
@@ -195,4 +196,6 @@ def _in_public(request: HttpRequest, submission: Submission) -> dict[str, Any] |
 
 
 def _identity(submission: Submission) -> dict[str, Any]:
-    return {"id": submission.pk, "track": "/".join(submission.track.address), "created_at": submission.created_at}
+    track = submission.track
+    where = {"track": f"{track.benchmark.slug}/{track.slug}", "phase": track.phase}
+    return {"id": submission.pk, **where, "created_at": submission.created_at}

@@ -6,10 +6,9 @@ from django.http import Http404
 from leaderboard.accounts.models import User
 from leaderboard.accounts.requests import Viewer
 from leaderboard.accounts.teams import team_of
+from leaderboard.benchmarks import phases
 from leaderboard.benchmarks.disclosure import Audience
 from leaderboard.benchmarks.models import Admission, Benchmark, Edition, Track
-
-_PUBLIC = ~Q(state=Track.State.DRAFT) & Q(edition__isnull=False)
 
 
 def organised_by(viewer: Viewer) -> QuerySet[Benchmark]:
@@ -23,25 +22,27 @@ def organises(viewer: Viewer, benchmark: Benchmark) -> bool:
 
 
 def visible_tracks(viewer: Viewer) -> QuerySet[Track]:
-    """Tracks that have a test set. Drafts are for their organisers."""
+    """Tracks that have a test set, with a row for each phase. Drafts are for their organisers."""
     own = Q(benchmark__in=organised_by(viewer), edition__isnull=False) if isinstance(viewer, User) else Q()
-    return Track.objects.filter(_PUBLIC | own).select_related("benchmark", "edition__version")
+    return Track.objects.filter(phases.PUBLIC | own).select_related("benchmark", "edition__version")
 
 
 def visible_benchmarks(viewer: Viewer) -> QuerySet[Benchmark]:
-    """Each has its `visible_tracks` as an attribute."""
+    """Each has its `visible_tracks` as an attribute, each in its current phase."""
     tracks = visible_tracks(viewer)
     benchmarks = Benchmark.objects.filter(pk__in=tracks.values("benchmark"))
-    return benchmarks.prefetch_related(Prefetch("tracks", tracks, to_attr="visible_tracks"))
+    return benchmarks.prefetch_related(Prefetch("tracks", phases.each_once(tracks), to_attr="visible_tracks"))
+
+
+def visible_phases(viewer: Viewer, track: Track) -> list[Track]:
+    """In order. Empty for a track that has none."""
+    same = visible_tracks(viewer).filter(benchmark=track.benchmark_id, slug=track.slug)
+    return list(same.order_by("position")) if track.phase else []
 
 
 def find_edition(viewer: Viewer, benchmark: str, track: str) -> Edition:
     """The current edition of the track at an address, with its `track` and `version` loaded."""
-    found = (
-        None
-        if "\0" in benchmark + track
-        else visible_tracks(viewer).filter(benchmark__slug=benchmark, slug=track).first()
-    )
+    found = phases.find(visible_tracks(viewer), benchmark, track)
     if found is None or found.edition is None:
         raise Http404(f"There is no track {benchmark}/{track}.")
     found.edition.track = found
@@ -50,7 +51,8 @@ def find_edition(viewer: Viewer, benchmark: str, track: str) -> Edition:
 
 def is_admitted(user: User, track: Track) -> bool:
     return (
-        not track.needs_approval or track.admissions.filter(team=team_of(user), state=Admission.State.APPROVED).exists()
+        not track.needs_approval
+        or track.all_admissions.filter(team=team_of(user), state=Admission.State.APPROVED).exists()
     )
 
 

@@ -14,7 +14,9 @@ def ask(user: User, track: Track, message: str) -> None:
     """A team asks once: to ask again changes nothing, so a refusal stands until an organiser lifts it."""
     if not track.needs_approval or track.is_closed:
         raise BadInput("This track takes no requests for approval.")
-    admission, created = track.admissions.get_or_create(team=team_of(user), defaults={"message": message})
+    admission, created = track.all_admissions.get_or_create(
+        team=team_of(user), defaults={"track": track, "message": message}
+    )
     if created:
         audit.record(user, track.benchmark, f"Asked for {admission.team} to be let into {track.title}.")
 

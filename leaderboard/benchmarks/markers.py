@@ -9,8 +9,8 @@ from django.utils import timezone
 from grading.problems import BadInput
 from leaderboard.accounts.models import User
 from leaderboard.accounts.teams import teams_of
-from leaderboard.benchmarks import audit
-from leaderboard.benchmarks.access import organises
+from leaderboard.benchmarks import audit, phases
+from leaderboard.benchmarks.access import organised_by, organises
 from leaderboard.benchmarks.disclosure import shut_to_markers
 from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Edition, Marker, Track
@@ -52,8 +52,8 @@ def remove(actor: User, track: Track, user: User) -> None:
 
 def edition_to_mark(user: User, benchmark: str, track: str) -> Edition:
     """The current one, with its `track` loaded, for an organiser or a marker. To others there is no such thing."""
-    tracks = Track.objects.select_related("benchmark", "edition__version")
-    found = None if "\0" in benchmark + track else tracks.filter(benchmark__slug=benchmark, slug=track).first()
+    own = Q(benchmark__in=organised_by(user)) | Q(pk__in=user.markings.values("track"))
+    found = phases.find(Track.objects.filter(own).select_related("benchmark", "edition__version"), benchmark, track)
     organiser = found and organises(user, found.benchmark)
     marker = found and found.markers.filter(user=user, accepted_at__isnull=False, removed=False).exists()
     if not (found and found.edition and (organiser or marker)):

@@ -9,11 +9,22 @@ from django.db import IntegrityError, transaction
 from grading.problems import BadInput, error
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit
-from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Benchmark, Track
-from leaderboard.benchmarks.safeguards import check_change
+from leaderboard.benchmarks.phases import WHOLE_TRACK, Fields, knock_on
+from leaderboard.benchmarks.safeguards import check_addresses, check_changes
 
 Addressed = TypeVar("Addressed", Benchmark, Track)
+
+_INHERITED = (
+    "daily_quota",
+    "total_quota",
+    "accepts_files",
+    "accepts_bundles",
+    "bundle_mib",
+    "run_minutes",
+    "run_memory_mib",
+    "needs_review",
+)
 
 
 def check_may_create(user: User) -> None:
@@ -61,12 +72,71 @@ def create_track(actor: User, benchmark: Benchmark, fields: Mapping[str, Any]) -
 
 
 @transaction.atomic
-def change_track(actor: User, track: Track, fields: Mapping[str, Any], confirmed: Collection[str] = ()) -> None:
+def change_track(actor: User | None, track: Track, fields: Mapping[str, Any], confirmed: Collection[str] = ()) -> None:
     """Raises `BadInput`, or `Unconfirmed` with the keys to pass as `confirmed`."""
-    track = lock_track(track.pk)
-    check_change(track, fields, confirmed)
-    if changes := audit.apply(track, fields):
-        audit.record(actor, track.benchmark, f"Changed the track {track.title}.", changes)
+    change_phases(actor, {track: fields}, confirmed)
+
+
+@transaction.atomic
+def change_phases(actor: User | None, asked: Mapping[Track, Fields], confirmed: Collection[str] = ()) -> None:
+    """`change_track` for several phases of one track at once, so that their dates need only fit together afterwards."""
+    changes = knock_on(_lock_phases(next(iter(asked))), asked)
+    check_changes(changes, confirmed)
+    for phase, fields in changes.items():
+        if changed := audit.apply(phase, fields):
+            audit.record(actor, phase.benchmark, f"Changed the track {phase.full_title}.", changed)
+
+
+@transaction.atomic
+def add_phase(
+    actor: User | None, track: Track, fields: Fields, confirmed: Collection[str] = (), position: int | None = None
+) -> Track:
+    """A new phase, last unless it has a `position`. A track without phases is first given a `phase` of its own.
+
+    It has no test set yet. What `fields` leaves out of its quotas and limits is as in its neighbour.
+    """
+    phases = _lock_phases(track)
+    position = len(phases) if position is None else min(position, len(phases))
+    model = phases[max(position - 1, 0)]
+    state = Track.State.DRAFT if model.state == Track.State.DRAFT else Track.State.OPEN
+    inherited = {name: getattr(model, name) for name in (*WHOLE_TRACK, *_INHERITED)}
+    added = Track(benchmark=model.benchmark, slug=model.slug, phase=fields.get("phase", ""), state=state, **inherited)
+    phases.insert(position, added)
+    check_addresses(phases)
+    added.save()
+    _renumber(phases)
+    audit.record(actor, added.benchmark, f"Added the phase {added.phase} to {added.title}.")
+    change_phases(actor, {added: fields}, confirmed)
+    added.refresh_from_db()
+    return added
+
+
+@transaction.atomic
+def remove_phase(actor: User | None, track: Track, *, with_entries: bool = False) -> None:
+    """The other phases keep their dates and their test sets."""
+    phases = _lock_phases(track)
+    if track not in phases or not phases[1:]:
+        raise BadInput("A track keeps at least one phase.")
+    track = phases.pop(phases.index(track))
+    if not with_entries and track.submissions.exists():
+        raise BadInput(f"{track.phase_name} has entries, so it stays.")
+    if (following := track.next_phase) and not track.keeps_test_set:
+        audit.apply(following, {"keeps_test_set": False})
+    track.admissions.update(track=phases[0])
+    audit.record(actor, track.benchmark, f"Removed the phase {track.phase} from {track.title}.")
+    track.delete()
+    _renumber(phases)
+
+
+def _lock_phases(track: Track) -> list[Track]:
+    # Read again, since another may have been added while this waited.
+    list(track.phases.select_for_update(no_key=True))
+    return list(track.phases.select_for_update(no_key=True))
+
+
+def _renumber(phases: list[Track]) -> None:
+    for position, phase in enumerate(phases):
+        audit.apply(phase, {"position": position})
 
 
 def _created(row: Addressed) -> Addressed:

@@ -1,7 +1,9 @@
 """Which rules a track cannot have, and which changes give away something that cannot be taken back."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Count
@@ -11,6 +13,8 @@ from leaderboard.benchmarks.disclosure import Audience, Disclosure, still_hiding
 from leaderboard.benchmarks.editions import live_editions
 from leaderboard.benchmarks.entry_fields import definitions
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
+from leaderboard.benchmarks.phases import Fields, knock_on
+from leaderboard.web.formatting import in_utc
 
 _NEEDS_QUOTA = "A track with hidden labels needs a quota, since unlimited scores would spell the labels out."
 _FIXED_BY_REVEAL = ("state", "opens_at", "closes_at", "picks")
@@ -31,15 +35,47 @@ def check_has_quota(track: Track, version: DatasetVersion) -> None:
 
 def check_change(track: Track, fields: Mapping[str, Any], confirmed: Collection[str] = ()) -> None:
     """Raises `BadInput`, whose problems name their field as `where`, or else `Unconfirmed`."""
+    phases = [track if each == track else each for each in track.phases] if track.phase else [track]
+    check_changes(knock_on(phases, {track: fields}), confirmed)
+
+
+def check_changes(changes: Mapping[Track, Fields], confirmed: Collection[str] = ()) -> None:
+    """`check_change` for all of a track's phases, in order."""
+    pairs = [(before, _changed(before, fields)) for before, fields in changes.items()]
+    check_addresses([after for _, after in pairs])
+    problems = [*_clashes([after for _, after in pairs]), *(each for pair in pairs for each in _problems(*pair))]
+    if problems:
+        raise BadInput(dict.fromkeys(problems))
+    disclosures = dict(each for pair in pairs for each in _disclosures(*pair))
+    if disclosures.keys() - set(confirmed):
+        raise Unconfirmed(disclosures)
+
+
+def _changed(track: Track, fields: Fields) -> Track:
     changed = copy(track)
     for name, value in fields.items():
         setattr(changed, name, value)
     definitions(changed.entry_fields)
-    if problems := list(_problems(track, changed)):
-        raise BadInput(problems)
-    disclosures = dict(_disclosures(track, changed))
-    if disclosures.keys() - set(confirmed):
-        raise Unconfirmed(disclosures)
+    return changed
+
+
+def check_addresses(phases: list[Track]) -> None:
+    names = [each.phase for each in phases]
+    if names[1:] and "" in names:
+        raise BadInput(error("Each phase needs an address, such as evaluation.", "phase"))
+    if len(set(names)) < len(names):
+        raise BadInput(error("This track already has a phase at that address.", "phase"))
+    if any(name and not re.fullmatch(r"[-\w]{1,50}", name, re.ASCII) for name in names):
+        raise BadInput(error("A phase's address has at most 50 letters, digits, hyphens and underscores.", "phase"))
+
+
+def _clashes(phases: list[Track]) -> Iterator[Problem]:
+    for earlier, later in pairwise(phases):
+        first, second = earlier.phase_name, later.phase_name
+        if earlier.closes_at is None:
+            yield error(f"{first} needs a closing time, since {second} follows it.", "closes_at")
+        elif later.opens_at and later.opens_at < earlier.closes_at:
+            yield error(f"{second} cannot open before {first} closes, at {in_utc(earlier.closes_at)}.", "opens_at")
 
 
 def open_sisters(track: Track) -> list[Track]:
@@ -87,14 +123,18 @@ def _lacks_quota(track: Track, version: DatasetVersion) -> bool:
 
 def _problems(before: Track, after: Track) -> Iterator[Problem]:
     if before.revealed_at:
-        message = "The private scores are out, so this stays as it is. For another round, make a new track."
+        message = "The private scores are out, so this stays as it is. For another round, add a phase."
         yield from (error(message, name) for name in _FIXED_BY_REVEAL if getattr(before, name) != getattr(after, name))
-    if after.state != Track.State.DRAFT and after.edition is None:
+    if before.phase not in ("", after.phase) and before.submissions.exists():
+        yield error("This phase has entries, and links to them name it, so its address stays.", "phase")
+    # A phase may await its test set. Only organisers see it until then.
+    if after.state != Track.State.DRAFT and after.edition is None and not after.phase:
         yield error("A track stays a draft until it has a test set. Upload one under Datasets.", "state")
     if (before.accepts_files or before.accepts_bundles) and not (after.accepts_files or after.accepts_bundles):
         yield error("A track takes prediction files, bundles or both. To stop entries, close it.", "accepts_files")
     if after.opens_at and after.closes_at and after.closes_at <= after.opens_at:
-        yield error("The track must close after it opens.", "closes_at")
+        opening = f"{after.phase_name} must close after it opens, at {in_utc(after.opens_at)}."
+        yield error(opening if after.phase else "The track must close after it opens.", "closes_at")
     if before.state != after.state == Track.State.OPEN and after.is_closed:
         yield error("This time has passed, so the track would stay closed. Move it, or leave it empty.", "closes_at")
     if any(_lacks_quota(after, edition.version) for edition in live_editions(before)):

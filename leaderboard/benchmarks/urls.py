@@ -1,10 +1,13 @@
 from typing import get_args
 
-from django.urls import path
+from django.urls import path, register_converter
 
 from leaderboard.benchmarks import downloads, views
+from leaderboard.benchmarks.addresses import TrackConverter
 
-TRACK = "benchmarks/<slug:benchmark>/<slug:track>/"
+register_converter(TrackConverter, "track")
+
+TRACK = "benchmarks/<slug:benchmark>/<track:track>/"
 
 urlpatterns = [
     *(path(TRACK + what, views.download, {"what": what}, name=f"download-{what}") for what in get_args(downloads.Kind)),

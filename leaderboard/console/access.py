@@ -4,6 +4,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from leaderboard.accounts.requests import SignedInRequest
+from leaderboard.benchmarks import phases
 from leaderboard.benchmarks.access import organised_by
 from leaderboard.benchmarks.models import Benchmark, Edition, Track
 
@@ -14,7 +15,9 @@ def own_benchmark(request: SignedInRequest, benchmark: str) -> Benchmark:
 
 def own_track(request: SignedInRequest, benchmark: str, track: str) -> Track:
     tracks = Track.objects.select_related("benchmark", "edition__version")
-    return get_object_or_404(tracks, benchmark=own_benchmark(request, benchmark), slug=track)
+    if (found := phases.find(tracks.filter(benchmark=own_benchmark(request, benchmark)), benchmark, track)) is None:
+        raise Http404(f"There is no track {benchmark}/{track}.")
+    return found
 
 
 def own_edition(request: SignedInRequest, benchmark: str, track: str) -> Edition:

@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from grading.reading import as_text
 from leaderboard.accounts.models import User
 from leaderboard.accounts.requests import SignedInRequest
-from leaderboard.benchmarks import audit, organising
+from leaderboard.benchmarks import audit, organising, phases
 from leaderboard.benchmarks.access import organised_by, organises
 from leaderboard.benchmarks.models import Admission, Track
 from leaderboard.catalogue.misimports import wrong_test_sets
@@ -59,8 +59,15 @@ def new_benchmark(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def benchmark(request: SignedInRequest, benchmark: str) -> HttpResponse:
     found = own_benchmark(request, benchmark)
-    tracks = found.tracks.annotate(asking=Count("admissions", filter=Q(admissions__state=Admission.State.ASKED)))
-    rows = [(track, track.submissions.count(), in_review(track).count()) for track in tracks.order_by("pk")]
+    rows = [
+        (
+            track,
+            sum(each.submissions.count() for each in track.phases),
+            sum(in_review(each).count() for each in track.phases),
+            track.all_admissions.filter(state=Admission.State.ASKED).count(),
+        )
+        for track in phases.each_once(found.tracks.all())
+    ]
     context = {"benchmark": found, "rows": rows, "wrong_test_sets": wrong_test_sets(found.tracks.all())}
     return render(request, "console/tracks.html", context)
 

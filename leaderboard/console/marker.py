@@ -3,14 +3,14 @@
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from grading.problems import BadInput
 from leaderboard.accounts.requests import SignedInRequest
-from leaderboard.benchmarks import markers
+from leaderboard.benchmarks import markers, phases
 from leaderboard.benchmarks.access import organises
 from leaderboard.benchmarks.models import Track
 from leaderboard.boards.exports.spreadsheets import csv_lines
@@ -43,8 +43,8 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 def answer_invitation(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
-    invited = request.user.markings.filter(track__benchmark__slug=benchmark, track__slug=track)
-    found = get_object_or_404(invited).track
+    if (found := phases.find(Track.objects.filter(markers__user=request.user), benchmark, track)) is None:
+        raise Http404("You have no such invitation.")
     if "decline" in request.POST:
         markers.remove(request.user, found, request.user)
         return redirect("console:markings")

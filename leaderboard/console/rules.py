@@ -37,7 +37,7 @@ def rules(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
 @require_safe
 def teams(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     found = own_track(request, benchmark, track)
-    asked = found.admissions.select_related("team").alias(answered=~Q(state=Admission.State.ASKED))
+    asked = found.all_admissions.select_related("team").alias(answered=~Q(state=Admission.State.ASKED))
     page = Paginator(asked.order_by("answered", "pk"), 50).get_page(request.GET.get("page"))
     rows = [(admission, members(admission.team)) for admission in page]
     return render(request, "console/teams.html", {"track": found, "page": page, "rows": rows})
@@ -45,7 +45,7 @@ def teams(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
 
 @require_POST
 def answer(request: SignedInRequest, benchmark: str, track: str, admission: int, state: str) -> HttpResponse:
-    found = get_object_or_404(own_track(request, benchmark, track).admissions, pk=admission)
+    found = get_object_or_404(own_track(request, benchmark, track).all_admissions, pk=admission)
     admissions.decide(request.user, found, state)
     messages.success(request, f"{found.team} is {state}.")
     return redirect("console:teams", benchmark, track)

@@ -19,6 +19,7 @@ from leaderboard.boards.jobs import pair_leaders
 from leaderboard.marking.planning import inherit
 from leaderboard.queue import leases
 from leaderboard.queue.models import PENDING, Fault, Stage, State
+from leaderboard.revising.following import following_edition, same_sets, scoring_of
 from leaderboard.revising.setting_changes import compare_settings
 from leaderboard.submissions.models import Evaluation, Submission
 from leaderboard.submissions.queueing import enqueue_regrading
@@ -54,26 +55,37 @@ def roll_back(actor: User, earlier: Edition) -> Edition:
     track = lock_track(earlier.track_id)
     if earlier.state != Edition.State.PUBLISHED or earlier.pk == track.edition_id:
         raise BadInput("Only an edition that had the board before can be brought back.")
-    same = (
-        "settings",
-        "scorer_signature",
-        "judge_signature",
-        "program_file",
-        "example_file",
-        "private_percent",
-        "chosen_metric",
-        "sub_tracks",
-        "macro_average",
-        "declared_metrics",
-        "declared_cohorts",
-        "chosen_slices",
-    )
-    fields = {"version": earlier.version, **{key: getattr(earlier, key) for key in same}}
+    fields = {"version": earlier.version, **scoring_of(earlier)}
     latest = live_editions(track)[-1]
     if all(getattr(latest, key) == value for key, value in fields.items()):
         raise BadInput(f"The track's {latest} already scores as {earlier} did.")
     audit.record(actor, track.benchmark, f"Asked to roll {track.title} back to {earlier}.")
     return prepare(actor, Edition(track=track, **fields))
+
+
+@transaction.atomic
+def follow(actor: User | None, track: Track, private_percent: int | None = None, former: Edition | None = None) -> None:
+    """Give a phase the test set and scoring of the one before it: now, if that has any, and whenever they change.
+
+    Its board switches once its entries are graded again. `former` is the edition that it followed until now.
+    """
+    track = lock_track(track.pk)
+    if (previous := track.previous_phase) is None:
+        raise BadInput("No phase comes before this one, so it needs a test set of its own.")
+    audit.apply(track, {"keeps_test_set": True})
+    if previous.edition and (edition := following_edition(actor, track, previous.edition, former, private_percent)):
+        edition.switch_when_ready = True
+        prepare(actor, edition)
+
+
+def _pass_on(actor: User | None, track: Track, edition: Edition, former: Edition | None) -> None:
+    """After a phase has switched from `former` to `edition`."""
+    model = previous.edition if track.keeps_test_set and (previous := track.previous_phase) else None
+    if track.keeps_test_set and not (model and same_sets(model.version, edition.version)):
+        audit.apply(track, {"keeps_test_set": False})
+        audit.record(actor, track.benchmark, f"{track.full_title} now has a test set of its own.")
+    if (following := track.next_phase) and following.keeps_test_set:
+        follow(actor, following, former=former)
 
 
 def _check_preparing(edition: Edition) -> None:
@@ -170,12 +182,13 @@ def switch(actor: User | None, edition: Edition, *, leaving: int | None = None) 
         if not unfinished and (leaving is None or left <= leaving):
             edition.state, edition.published_at = Edition.State.PUBLISHED, timezone.now()
             edition.save(update_fields=["state", "published_at"])
-            track.edition = edition
+            former, track.edition = track.edition, edition
             track.save(update_fields=["edition"])
             end_superseded_waits()
             _end_overtaken(edition)
             without = f", without {counted(left, 'submission')}" if left else ""
             audit.record(actor, track.benchmark, f"Switched the board of {track.title} to {edition}{without}.")
+            _pass_on(actor, track, edition, former)
             return
     if unfinished:
         raise BadInput(f"This edition has {counted(unfinished, 'submission')} still being graded. Switch after that.")

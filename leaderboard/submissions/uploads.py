@@ -12,7 +12,8 @@ from django.http import HttpRequest
 
 from grading.limits import MIB, describe_size
 from grading.problems import BadInput
-from leaderboard.benchmarks.models import Track
+from leaderboard.benchmarks import phases
+from leaderboard.benchmarks.access import visible_tracks
 
 
 @dataclass(frozen=True)
@@ -64,5 +65,5 @@ def _limit(request: HttpRequest) -> int:
     if request.resolver_match.namespace == "console":
         return int(max(settings.LIMITS.dataset_bytes, settings.LIMITS.predictions_bytes))
     address = request.resolver_match.kwargs
-    track = Track.objects.filter(benchmark__slug=address.get("benchmark"), slug=address.get("track")).first()
+    track = phases.find(visible_tracks(request.user), address.get("benchmark", ""), address.get("track", ""))
     return track.upload_limit if track else int(settings.LIMITS.predictions_bytes)

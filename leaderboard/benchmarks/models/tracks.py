@@ -43,6 +43,8 @@ class Benchmark(models.Model):
 
 
 class Track(models.Model):
+    """One phase of a track, or the whole of one that has none. A track's phases share `benchmark` and `slug`."""
+
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -51,6 +53,8 @@ class Track(models.Model):
     class Listing(models.TextChoices):
         ALL = "all", "Every published entry"
         BEST = "best", "Each team's best"
+        LAST = "last", "Each team's last"
+        PICKED = "picked", "Those that each team picks"
 
     benchmark = models.ForeignKey(Benchmark, on_delete=models.CASCADE, related_name="tracks")
     slug = models.SlugField("address", help_text="The short name in links and commands.")
@@ -60,6 +64,14 @@ class Track(models.Model):
     edition = models.OneToOneField(
         "benchmarks.Edition", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )
+
+    phase = models.SlugField("phase's address", blank=True, help_text="The short name in links, such as evaluation.")
+    phase_title = models.CharField("phase's title", max_length=100, blank=True)
+    phase_description = models.TextField("phase's description", blank=True, help_text="Markdown.")
+    position = models.PositiveSmallIntegerField(default=0, editable=False)
+    keeps_test_set = models.BooleanField(default=False, editable=False, help_text="That of the phase before it.")
+    carries_bundles = models.BooleanField("run each team's chosen bundle from the phase before", default=False)
+    releases_labels = models.BooleanField("release the test labels at the close", default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     time_zone = models.CharField(max_length=64, default="UTC", help_text="In which organisers type the times.")
@@ -84,17 +96,48 @@ class Track(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["benchmark", "slug"], name="one_track_per_address")]
+        constraints = [models.UniqueConstraint(fields=["benchmark", "slug", "phase"], name="one_phase_per_address")]
 
     def __str__(self) -> str:
-        return f"{self.benchmark.title}: {self.title}"
+        return f"{self.benchmark.title}: {self.full_title}"
 
     def get_absolute_url(self) -> str:
         return reverse("board", args=self.address)
 
     @property
     def address(self) -> tuple[str, str]:
-        return self.benchmark.slug, self.slug
+        return self.benchmark.slug, self.segment
+
+    @property
+    def segment(self) -> str:
+        """What names it in a link. The bare `slug` would mean whichever phase is current."""
+        return f"{self.slug}@{self.phase}" if self.phase else self.slug
+
+    @property
+    def phase_name(self) -> str:
+        return self.phase_title or self.phase.capitalize()
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} ({self.phase_name})" if self.phase else self.title
+
+    @property
+    def phases(self) -> "models.QuerySet[Track]":
+        """All of this track's, in order. One that has none is its own only phase."""
+        return Track.objects.filter(benchmark=self.benchmark_id, slug=self.slug).order_by("position")
+
+    @property
+    def previous_phase(self) -> "Track | None":
+        return self.phases.filter(position__lt=self.position).last() if self.phase else None
+
+    @property
+    def next_phase(self) -> "Track | None":
+        return self.phases.filter(position__gt=self.position).first() if self.phase else None
+
+    @property
+    def all_admissions(self) -> "models.QuerySet[Admission]":
+        """Each holds for every phase, in whichever it was asked for."""
+        return Admission.objects.filter(track__benchmark=self.benchmark_id, track__slug=self.slug)
 
     @property
     def is_closed(self) -> bool:

@@ -16,6 +16,7 @@ from grading.problems import BadInput
 from leaderboard.accounts.requests import Viewer
 from leaderboard.benchmarks.access import visible_tracks
 from leaderboard.benchmarks.models import Edition
+from leaderboard.benchmarks.phases import each_once
 from leaderboard.boards.analysis.slices import shown_dimensions
 from leaderboard.boards.cache import whatever_the_entries
 from leaderboard.boards.pages.links import link, parameters
@@ -115,7 +116,7 @@ def _tabs(
     board: Board, name: str, by: str, populated: frozenset[str], viewer: Viewer = _VISITOR
 ) -> dict[str, list[Tab]]:
     edition, track = board.edition, board.edition.track
-    sisters = visible_tracks(viewer).filter(benchmark=track.benchmark_id).values_list("slug", "title")
+    sisters = each_once(visible_tracks(viewer).filter(benchmark=track.benchmark_id)).values_list("slug", "title")
     dimensions = shown_dimensions(edition)
     views = [Tab("Overall", link(board, "board", share=""), name == "board")]
     views += [

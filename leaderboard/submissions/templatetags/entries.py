@@ -43,4 +43,4 @@ def choices_for(user: User, submission: Submission) -> Choices | None:
 
 @register.simple_tag
 def admission_of(team: Team, track: Track) -> Admission | None:
-    return track.admissions.filter(team=team).first()
+    return track.all_admissions.filter(team=team).first()

@@ -41,11 +41,13 @@ def fetch_model(
     """
     what = f"{model} with its adapter" if adapter_bytes else model
     too_large = BadInput(f"{what} is larger than {describe_size(limits.bundle_bytes)}, which is the limit.")
-    room = limits.bundle_bytes - adapter_bytes
+    room, files_left = limits.bundle_bytes - adapter_bytes, limits.bundle_files
 
     def fetch(sizes: Mapping[str, int]) -> None:
-        nonlocal room
-        if len(sizes) > limits.bundle_files or sum(sizes.values()) > room:
+        nonlocal room, files_left
+        if (files_left := files_left - len(sizes)) < 0:
+            raise BadInput(f"{model} has more than {limits.bundle_files:,} files, which is the limit.")
+        if sum(sizes.values()) > room:
             raise too_large
         for name in sizes:
             observer.log(f"Fetching {name}\n")

@@ -1,6 +1,5 @@
 """Measuring a judge against labelled answers."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, repeat
 
@@ -13,7 +12,7 @@ from grading.judge.audit.labels import question_key
 from grading.judge.audit.tricks import trick_cases
 from grading.judge.cases import Case, Labelled
 from grading.judge.protocol import Judge, NoVerdict
-from grading.scorers.lexical import exact_match, f1, normalise
+from grading.scorers.lexical import exact_match, f1, recall
 from grading.statistics import Codes, codes, compare, estimate
 
 LENGTHS = (("Up to 5 words", 5), ("6 to 15 words", 15), ("16 words or more", np.inf))
@@ -21,16 +20,10 @@ LENGTHS = (("Up to 5 words", 5), ("6 to 15 words", 15), ("16 words or more", np.
 Verdicts = NDArray[np.bool_]
 
 
-def _half_of_a_reference(case: Case) -> bool:
-    said = Counter(normalise(case.candidate).split())
-    references = (Counter(normalise(reference).split()) for reference in case.references)
-    return any(words and 2 * (words & said).total() >= words.total() for words in references)
-
-
 BASELINES: dict[str, Callable[[Case], bool]] = {
     "Exact match": lambda case: bool(exact_match(case.candidate, case.references)),
     "F1 of 0.5 or more": lambda case: f1(case.candidate, case.references) >= 0.5,
-    "Half of a reference's words": _half_of_a_reference,
+    "Half of a reference's words": lambda case: recall(case.candidate, case.references) >= 0.5,
 }
 
 

@@ -48,6 +48,12 @@ def test_the_size_limit_holds_when_the_hub_states_no_sizes(hub, tmp_path):
         fetch_model("a/b", "", tmp_path / "m", Limits(bundle_bytes=150))
 
 
+def test_weights_and_settings_count_towards_one_limit_on_files(hub, tmp_path):
+    with pytest.raises(BadInput, match="more than 1 files"):
+        fetch_model("a/b", "", tmp_path / "m", Limits(bundle_files=1))
+    assert fetch_model("a/b", "", tmp_path / "n", Limits(bundle_files=2)) == COMMIT
+
+
 def test_a_model_with_only_pickles_is_refused_before_any_download(hub, tmp_path):
     del hub.files["model.safetensors"]
     with pytest.raises(BadInput, match="Pickled"):

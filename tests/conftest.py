@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -12,6 +13,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# As in the site's own processes.
+gc.set_threshold(50_000)
 
 # Commands that tests start get the real settings.
 os.environ.pop("DJANGO_SETTINGS_MODULE", None)

@@ -5,9 +5,11 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from contextlib import closing, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -148,11 +150,24 @@ class Site:
 
 
 @contextmanager
-def new_site(folder, stack="embedded", env=None):
-    """A site that has not started yet: on SQLite, or on a database of its own in the test servers."""
+def new_site(folder, stack="embedded", env=None, *, empty=False):
+    """A site that has not started yet: on SQLite, or on a database of its own in the test servers.
+
+    Migrating takes seconds, so on SQLite it begins with a copy of a migrated database, unless it is to be `empty`.
+    """
     services = _servers() if stack == "servers" else nullcontext({})
     with services as addresses, closing(Site(folder, addresses | (env or {}))) as site:
+        if stack == "embedded" and not empty:
+            (data := Path(site.env["PROCTOR_DATA_DIR"])).mkdir(mode=0o700, parents=True, exist_ok=True)
+            (data / "site.sqlite3").write_bytes(_migrated_database())
         yield site
+
+
+@cache
+def _migrated_database():
+    with tempfile.TemporaryDirectory() as folder, closing(Site(folder)) as site:
+        site.run("migrate")
+        return (site.folder / "data/site.sqlite3").read_bytes()
 
 
 @contextmanager

@@ -137,7 +137,7 @@ def test_a_backup_made_during_uploads_is_whole_on_sqlite_and_in_another_part_of_
         done.set()
         uploader.join()
     assert made.returncode == 0 and "warning" not in made.stderr, made.stderr
-    with new_site(tmp_path, env=stack.bucket | {"PROCTOR_S3_PREFIX": "proctor-copy"}) as copy:
+    with new_site(tmp_path, env=stack.bucket | {"PROCTOR_S3_PREFIX": "proctor-copy"}, empty=True) as copy:
         copy.run("restore", tmp_path / "site.zip")
         scores = copy.call(example_site.grade_the_rest)
     assert set(before) <= set(scores)

@@ -15,8 +15,8 @@ from tests.sites import Site, until
 @pytest.mark.slow
 def test_the_wheel_serves_the_demo_and_grades_an_upload(tmp_path):
     programs = tmp_path / "venv/bin"
-    subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
-    pip = [programs / "python", "-I", "-m", "pip", "--quiet"]
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", programs.parent], check=True)
+    pip = [sys.executable, "-I", "-m", "pip", "--python", programs / "python", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
     [wheel] = tmp_path.glob("proctor_leaderboard-*.whl")
     subprocess.run([*pip, "install", "--no-compile", wheel, ROOT / "examples/numeric-scorer"], check=True)

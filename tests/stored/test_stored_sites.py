@@ -45,7 +45,7 @@ def test_the_first_release_is_kept():
 def test_a_released_site_opens_whole_and_goes_on_grading(tmp_path, release, opening, stack):
     expected = json.loads(gzip.decompress((HERE / release / "expected.json.gz").read_bytes()))
     token, private = expected["token"], expected["private"]
-    with new_site(tmp_path, stack) as site:
+    with new_site(tmp_path, stack, empty=True) as site:
         opening(release, site)
         stored = {name: rows for name, rows in expected["contents"].items() if name not in NOT_THE_USERS}
         assert lost(stored, site.call(example_site.contents)) == []

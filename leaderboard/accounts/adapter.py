@@ -1,10 +1,14 @@
-"""What allauth does differently here: our words, names that cannot impersonate, and our limit on wrong passwords."""
+"""What allauth does differently here: our words, names that cannot impersonate, and our limits on guesses and mail."""
 
 import logging
+import re
+from datetime import timedelta
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.models import EmailAddress
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpRequest
@@ -17,6 +21,7 @@ from leaderboard.accounts.names import check_name_free
 log = logging.getLogger(__name__)
 
 _NO_MATCH = "That name and password do not match."
+_TO_UNVERIFIED = "messages to this unverified address"
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -53,9 +58,24 @@ class AccountAdapter(DefaultAccountAdapter):
     def format_email_subject(self, subject: str) -> str:
         return f"{settings.EMAIL_SUBJECT_PREFIX}{subject}"
 
+    def send_confirmation_mail(self, request: HttpRequest, emailconfirmation: Any, signup: bool) -> None:
+        """The account is made or changed by now, so a message that cannot go is no reason to fail."""
+        try:
+            super().send_confirmation_mail(request, emailconfirmation, signup=False)
+        except (rates.RateLimited, Unavailable) as reason:
+            messages.warning(request, f"No link to verify your address was sent. {reason}")
+        else:
+            messages.info(request, f"A link to verify your address was sent to {emailconfirmation.email_address}.")
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Anyone can give a stranger's address as their own, so one that is not verified gets few messages a day."""
+        # name+1@ and name+2@ are one inbox. They are counted apart from name@, or they could use up its share.
+        counted = template_prefix, re.sub(r"\+[^@]*@", "+@", email.lower())
+        if not EmailAddress.objects.is_verified(email):
+            rates.spend(_TO_UNVERIFIED, counted, timedelta(days=1))
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
+            rates.refund(_TO_UNVERIFIED, counted)
             log.error("The mail server did not take a message: %s", error)
             raise Unavailable("The site could not send e-mail. Try again later, or ask its operator.") from None

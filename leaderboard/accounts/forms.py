@@ -1,10 +1,10 @@
 from typing import Any
 
 from allauth.account import forms as allauth
-from allauth.account.models import EmailAddress
 from django import forms
 from django.conf import settings
 
+from leaderboard.accounts.addresses import change_address
 from leaderboard.accounts.models import Token, User
 from leaderboard.web.editing import SavesChanges
 
@@ -30,7 +30,7 @@ class LoginForm(_Worded, allauth.LoginForm):
 class SignupForm(_Worded, allauth.SignupForm):
     words = {
         "username": ("User name", "It appears on the boards. Letters, digits and . _ - + @"),
-        "email": ("E-mail address (optional)", "For resetting your password, and to hear when a long job ends."),
+        "email": ("E-mail address (optional)", "For resetting your password, and for news. A track may require it."),
         "password1": ("Password", _PASSWORD_HELP),
         "password2": ("Password again", ""),
     }
@@ -93,10 +93,9 @@ class MailForm(SavesChanges, PasswordForm):
         return email
 
     def save(self) -> None:
-        self.user.email, self.user.wants_mail = self.merged["email"], self.merged["wants_mail"]
-        self.user.save(update_fields=["email", "wants_mail"])
-        # allauth keeps its own copy of the address given at sign-up, and would send reset links to it.
-        EmailAddress.objects.filter(user=self.user).exclude(email=self.user.email).delete()
+        change_address(self.user, self.merged["email"])
+        self.user.wants_mail = self.merged["wants_mail"]
+        self.user.save(update_fields=["wants_mail"])
 
 
 class TokenForm(forms.ModelForm[Token]):

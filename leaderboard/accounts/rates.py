@@ -21,17 +21,18 @@ class RateLimited(BadInput):
     def __init__(self, what: str, seconds: int) -> None:
         self.seconds = seconds
         minutes = ceil(seconds / 60)
-        super().__init__(f"There have been too many {what}. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+        count, unit = (minutes, "minute") if minutes <= 60 else (ceil(minutes / 60), "hour")
+        super().__init__(f"There have been too many {what}. Try again in {count} {unit}{'s' * (count > 1)}.")
 
 
-def spend(action: str, who: object) -> None:
+def spend(action: str, who: object, period: timedelta = PERIOD) -> None:
     """Count one use of an action in `settings.RATE_LIMITS`, or raise `RateLimited`."""
     if not (limit := settings.RATE_LIMITS[action]):
         return
     now, key = timezone.now(), _key(action, who)
-    tally, _ = Tally.objects.get_or_create(key=key, defaults={"ends_at": now + PERIOD})
+    tally, _ = Tally.objects.get_or_create(key=key, defaults={"ends_at": now + period})
     if tally.ends_at <= now:
-        Tally.objects.filter(key=key, ends_at__lte=now).update(count=0, ends_at=now + PERIOD)
+        Tally.objects.filter(key=key, ends_at__lte=now).update(count=0, ends_at=now + period)
     if not Tally.objects.filter(key=key, count__lt=limit).update(count=F("count") + 1):
         raise RateLimited(action, max(ceil((tally.ends_at - now).total_seconds()), 1))
 

@@ -14,7 +14,7 @@ LOGIN_REDIRECT_URL = "home"
 
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_CONFIRMATION_AUTHENTICATED_REDIRECT_URL = "account"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_ADAPTER = "leaderboard.accounts.adapter.AccountAdapter"
@@ -38,6 +38,8 @@ RATE_LIMITS = {
     "sign-ups": env.int("PROCTOR_RATE_SIGN_UPS", 200),
     "password resets": env.int("PROCTOR_RATE_PASSWORD_RESETS", 60),
     "messages to this address": env.int("PROCTOR_RATE_RESET_MAILS", 3),
+    # This one is in a day.
+    "messages to this unverified address": env.int("PROCTOR_RATE_UNVERIFIED_MAILS", 6),
     "account changes": env.int("PROCTOR_RATE_ACCOUNT_CHANGES", 20),
     "team changes": env.int("PROCTOR_RATE_TEAM_CHANGES", 60),
     "checks": env.int("PROCTOR_RATE_CHECKS", 300),
@@ -49,6 +51,7 @@ CHECK_WAIT_SECONDS = env.float("PROCTOR_CHECK_WAIT_SECONDS", 50)
 
 _mail = env.email_url_config(env.str("PROCTOR_EMAIL_URL", "") or "dummymail://")
 SENDS_MAIL = "dummy" not in _mail["EMAIL_BACKEND"]
+ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_MAIL else "none"
 EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
 EMAIL_HOST = _mail["EMAIL_HOST"]
 EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"]

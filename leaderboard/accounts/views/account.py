@@ -1,15 +1,18 @@
 """An account's address, password and deletion."""
 
 from allauth.account import views as allauth
+from allauth.account.models import EmailConfirmationHMAC
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from grading.problems import BadInput, Unavailable
 from leaderboard.accounts import rates
+from leaderboard.accounts.addresses import is_verified, send_verification
 from leaderboard.accounts.deletion import delete_account, organised_alone
 from leaderboard.accounts.forms import MailForm, PasswordForm
 from leaderboard.accounts.requests import SignedInRequest
@@ -24,9 +27,27 @@ def account(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         form.save()
         messages.success(request, "Saved.")
+        if "email" in form.changed_data and settings.ACCOUNT_EMAIL_VERIFICATION != "none":
+            send_verification(request, user)
         return redirect("account")
     context = {"form": form, "sends_mail": settings.SENDS_MAIL, "minutes": round(settings.LONG_JOB_SECONDS / 60)}
-    return render(request, "account/account.html", context)
+    return render(request, "account/account.html", context | {"verified": is_verified(user)})
+
+
+@require_POST
+@login_required
+@limited("account changes")
+def send_link(request: SignedInRequest) -> HttpResponse:
+    if settings.SENDS_MAIL:
+        send_verification(request, request.user)
+    return redirect("account")
+
+
+def verify(request: HttpRequest, key: str) -> HttpResponse:
+    """A second press of the button finds the link used, and is told so."""
+    if request.method == "POST" and not EmailConfirmationHMAC.from_key(key):
+        return redirect(request.path)
+    return allauth.confirm_email(request, key=key)
 
 
 @login_required

@@ -1,8 +1,10 @@
 """Who may see which benchmark, track and questions."""
 
+from django.conf import settings
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import Http404
 
+from leaderboard.accounts.addresses import is_verified
 from leaderboard.accounts.models import User
 from leaderboard.accounts.requests import Viewer
 from leaderboard.accounts.teams import team_of
@@ -54,6 +56,19 @@ def is_admitted(user: User, track: Track) -> bool:
         not track.needs_approval
         or track.all_admissions.filter(team=team_of(user), state=Admission.State.APPROVED).exists()
     )
+
+
+def why_unverified(user: User, track: Track) -> str:
+    """Blank unless the track requires a verified address and the user has none."""
+    if not track.needs_verified_email or is_verified(user):
+        return ""
+    if not settings.SENDS_MAIL:
+        remedy = "The site cannot send e-mail at present, so ask the organisers to lift that rule."
+    elif user.email:
+        remedy = "Open the link that was mailed to you, or have another sent from your Account page."
+    else:
+        remedy = "Give one on your Account page, and open the link that is mailed to you."
+    return f"This track requires a verified e-mail address. {remedy}"
 
 
 def may_download_questions(viewer: Viewer, edition: Edition) -> bool:

@@ -6,6 +6,7 @@ from grading.problems import BadInput
 from leaderboard.accounts.models import User
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks import audit
+from leaderboard.benchmarks.access import why_unverified
 from leaderboard.benchmarks.models import Admission, Track
 
 
@@ -14,6 +15,8 @@ def ask(user: User, track: Track, message: str) -> None:
     """A team asks once: to ask again changes nothing, so a refusal stands until an organiser lifts it."""
     if not track.needs_approval or track.is_closed:
         raise BadInput("This track takes no requests for approval.")
+    if reason := why_unverified(user, track):
+        raise BadInput(reason)
     admission, created = track.all_admissions.get_or_create(
         team=team_of(user), defaults={"track": track, "message": message}
     )

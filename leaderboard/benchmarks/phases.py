@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.benchmarks.models import Track
 
-WHOLE_TRACK = ("title", "description", "time_zone", "needs_approval", "entry_fields")
+WHOLE_TRACK = ("title", "description", "time_zone", "needs_approval", "needs_verified_email", "entry_fields")
 """The fields that are the same in all of a track's phases."""
 
 PUBLIC = ~Q(state=Track.State.DRAFT) & Q(edition__isnull=False)

@@ -6,6 +6,7 @@ from copy import copy
 from itertools import pairwise
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count
 
 from grading.problems import BadInput, Problem, error, warning
@@ -139,6 +140,9 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
         yield error("This time has passed, so the track would stay closed. Move it, or leave it empty.", "closes_at")
     if any(_lacks_quota(after, edition.version) for edition in live_editions(before)):
         yield error(_NEEDS_QUOTA, "daily_quota")
+    if after.needs_verified_email and not (before.needs_verified_email or settings.SENDS_MAIL):
+        message = "This site sends no e-mail, so nobody could verify an address. Its operator can set up mail."
+        yield error(message, "needs_verified_email")
     if after.picks < before.picks:
         standing = before.submissions.filter(picked=True).exclude(standing__in=["hidden", "disqualified"])
         picks = standing.values("team", "cohort").annotate(count=Count("pk"))

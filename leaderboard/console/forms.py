@@ -23,7 +23,7 @@ from leaderboard.web.formatting import in_utc
 RULES = {
     "": ["title", "description"],
     "When": ["state", "time_zone", "opens_at", "closes_at"],
-    "Who, and how often": ["needs_approval", "daily_quota", "total_quota"],
+    "Who, and how often": ["needs_approval", "needs_verified_email", "daily_quota", "total_quota"],
     "What may be submitted": ["accepts_files", "accepts_bundles", "bundle_mib", "run_minutes", "run_memory_mib"],
     "What is shown": ["listing", "needs_review", "scores_at_close", "show_slices", "picks"],
 }
@@ -156,6 +156,10 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.disclosures: dict[str, str] = {}
+        if not (
+            settings.SENDS_MAIL or self.instance.needs_verified_email or self.data.get("needs_verified_email") == "on"
+        ):
+            self.fields["needs_verified_email"].widget = forms.HiddenInput()
         for name in ("opens_at", "closes_at"):
             if when := self.initial.get(name):
                 self.initial[name] = timezone.make_naive(when, ZoneInfo(self.instance.time_zone)).replace(

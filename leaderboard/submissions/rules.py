@@ -5,7 +5,7 @@ from datetime import datetime
 from grading.problems import BadInput
 from grading.scorers.reported import NO_UPLOADS
 from leaderboard.accounts.models import User
-from leaderboard.benchmarks.access import is_admitted
+from leaderboard.benchmarks.access import is_admitted, why_unverified
 from leaderboard.benchmarks.markers import why_kept_out
 from leaderboard.benchmarks.models import Track
 from leaderboard.web.formatting import in_utc
@@ -31,6 +31,8 @@ def check_open(track: Track, user: User, uploaded_at: datetime) -> None:
         raise NotAccepted("This track is closed.")
     if track.opens_at and uploaded_at < track.opens_at:
         raise NotAccepted(f"This track opens at {in_utc(track.opens_at)}.")
+    if reason := why_unverified(user, track):
+        raise NotAccepted(reason)
     if not is_admitted(user, track):
         raise NotAccepted("This track takes only teams that its organisers have approved.")
     if reason := why_kept_out(user, track):

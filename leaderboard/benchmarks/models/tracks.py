@@ -78,6 +78,7 @@ class Track(models.Model):
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     needs_approval = models.BooleanField("teams need approval", default=False)
+    needs_verified_email = models.BooleanField("entrants need a verified e-mail address", default=False)
     daily_quota = models.PositiveIntegerField(null=True, blank=True, default=5, help_text="Per team, in any 24 hours.")
     total_quota = models.PositiveIntegerField(null=True, blank=True, help_text="Per team.")
 

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from django import template
 
 from leaderboard.accounts.models import Team, User
+from leaderboard.benchmarks.access import why_unverified
 from leaderboard.benchmarks.models import Admission, Track
 from leaderboard.submissions.managing import awaits_reveal, may_cancel
 from leaderboard.submissions.models import Submission
@@ -10,6 +11,7 @@ from leaderboard.submissions.picks import finalists, picks_beside, why_not_picka
 from leaderboard.submissions.visibility import own_submissions
 
 register = template.Library()
+register.simple_tag(why_unverified)
 
 
 @dataclass(frozen=True)

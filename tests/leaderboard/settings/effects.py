@@ -247,6 +247,7 @@ _RATES = {
     "WRONG_PASSWORDS_PER_ACCOUNT": "wrong passwords for this account",
     "PASSWORD_RESETS": "password resets",
     "RESET_MAILS": "messages to this address",
+    "UNVERIFIED_MAILS": "messages to this unverified address",
     "ACCOUNT_CHANGES": "account changes",
     "TEAM_CHANGES": "team changes",
     "CHECKS": "checks",

@@ -36,12 +36,15 @@ class Dataset:
     """Items in the order of their file. `about` holds public facts about the whole set, such as ExpMRC's `version`.
 
     A set that a program scores is made of files, by their paths. `reference_files` are as hidden as labels.
+    `ingestion_files` are a program that runs participants' code on `input_files`. Neither is ever handed out.
     """
 
     items: tuple[Item, ...]
     about: Mapping[str, Any] = field(default_factory=dict)
     public_files: Mapping[str, bytes] = field(default_factory=dict)
     reference_files: Mapping[str, bytes] = field(default_factory=dict)
+    ingestion_files: Mapping[str, bytes] = field(default_factory=dict)
+    input_files: Mapping[str, bytes] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -118,7 +121,8 @@ def _items_in(packed: gzip.GzipFile) -> Iterator[Item]:
 def _lines(dataset: Dataset) -> Iterator[bytes]:
     encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
     header = {"format": FORMAT, "about": dataset.about}
-    if any(files := (dataset.public_files, dataset.reference_files)):
+    ingested = (dataset.ingestion_files, dataset.input_files) if dataset.ingestion_files else ()
+    if any(files := (dataset.public_files, dataset.reference_files, *ingested)):
         header["files"] = [{name: base64.b64encode(data).decode() for name, data in each.items()} for each in files]
     yield f"{encode(header)}\n".encode()
     for item in dataset.items:

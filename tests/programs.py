@@ -30,3 +30,18 @@ def zipped(files):
         for name, data in files.items():
             archive.writestr(name, data)
     return content.getvalue()
+
+
+INGEST = """
+import sys
+from pathlib import Path
+data, out, code = map(Path, sys.argv[1:])
+sys.path.append(str(code))
+from model import answer
+(out / "answers.txt").write_text(answer((data / "questions.txt").read_text()))
+"""
+INGESTION = {"metadata": "command: python $program/run.py $input $output $submission_program", "run.py": INGEST}
+
+
+def model(body="return text[:4]"):
+    return {"model.py": f"def answer(text):\n    print('I read', text)\n    {body}"}

@@ -42,7 +42,7 @@ class Plan:
     "packages", with their versions. `device` waits until it is about to run.
     """
 
-    kind: Literal["checkpoint", "hub", "code", "api"]
+    kind: Literal["checkpoint", "hub", "code", "api", "ingested"]
     manifest: Manifest
     settings: Mapping[str, Any] = field(default_factory=dict)
     wheels: bool = False

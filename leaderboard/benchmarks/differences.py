@@ -18,6 +18,7 @@ def differences(before: Dataset, after: Dataset) -> dict[str, list[str]]:
     """The ids of each of the `KINDS`. An item may be of several."""
     pairs = [(before.by_id[item.id], item) for item in after.items if item.id in before.by_id]
     files = [(before.public_files, after.public_files), (before.reference_files, after.reference_files)]
+    files += [(before.ingestion_files, after.ingestion_files), (before.input_files, after.input_files)]
     changed = [name for old, new in files for name in {*old, *new} if old.get(name) != new.get(name)]
     return ({"files": changed} if changed else {}) | {
         "relabelled": [new.id for old, new in pairs if old.label != new.label],

@@ -11,9 +11,9 @@ from leaderboard.benchmarks.models import Edition
 from leaderboard.revising.models import Draft
 from leaderboard.web.editing import SavesChanges
 
-PARTS = ("program", "test", "example", "public", "dev")
+PARTS = ("program", "test", "example", "public", "dev", "ingestion", "input")
 SPARE_ROWS, FEWEST_ROWS, MOST_ROWS = 3, 8, 60
-_NEEDED = PARTS[:3]
+_NEEDED = PARTS[:2]
 _COLUMNS = ("key", "label", "direction", "digits", "percent")
 
 
@@ -26,9 +26,18 @@ class ProgramForm(SavesChanges, forms.Form):
 
     program = _file("Scoring program", "A zip or tar, with its metadata.yaml and perhaps a requirements.txt.")
     test = _file("Reference files", "One file or an archive. They stay hidden.")
-    example = _file("Example submission", "The program is tried on it. Participants are shown only its files' names.")
+    example = _file(
+        "Example submission",
+        "The program is tried on it, if you give one. Participants are shown only its files' names.",
+    )
     public = _file("Files for participants", "Optional: the questions, a sample submission, a starter kit.")
     dev = _file("Dev set", "Optional reference files that are public. Scoring on them is free.")
+    ingestion = _file("Ingestion program", "A zip or tar, with its metadata.yaml. It runs each bundle's code.")
+    input = _file(
+        "Input data",
+        "What the ingestion program reads. It stays hidden, unless it is among the files for participants.",
+    )
+    drop_ingestion = forms.BooleanField(label="Stop using the present ingestion program", required=False)
     drop_public = forms.BooleanField(label="Stop offering the present files for participants", required=False)
     drop_dev = forms.BooleanField(label="Stop offering the present dev set", required=False)
     minutes = forms.IntegerField(label="Time for the program (minutes)", min_value=1, max_value=120)
@@ -45,6 +54,7 @@ class ProgramForm(SavesChanges, forms.Form):
             now["metrics"] = now["metrics"] or draft.report.get("trial", {}).get("scores", [])
             ranking = draft.chosen_metric or ranking
             self.initial = {"note": draft.note, "drop_dev": draft.drop_dev, "drop_public": now.get("drop_public")}
+            self.initial["drop_ingestion"] = now.get("drop_ingestion")
         metrics = self._in_drawn_order(now["metrics"])
         keys = [each["key"] for each in metrics]
         self.initial = {
@@ -61,6 +71,8 @@ class ProgramForm(SavesChanges, forms.Form):
             del self.fields["drop_dev"]
         if not (base and base.settings["public_files"]):
             del self.fields["drop_public"]
+        if not (base and base.ingestion):
+            del self.fields["drop_ingestion"]
         sent = sum(name.startswith("key-") for name in self.data)
         self.row_count = min(max(len(now["metrics"]) + SPARE_ROWS, len(keys), FEWEST_ROWS, sent), MOST_ROWS)
         for number, metric in enumerate([*metrics, *[declared("")] * MOST_ROWS][: self.row_count]):
@@ -122,8 +134,9 @@ class ProgramForm(SavesChanges, forms.Form):
             for key, label, direction, digits, percent in rows
             if key
         ]
+        drops = {name: data.get(name) for name in ("drop_public", "drop_ingestion")}
         return {
-            "program_request": {"metrics": metrics, "minutes": data["minutes"], "drop_public": data.get("drop_public")},
+            "program_request": {"metrics": metrics, "minutes": data["minutes"], **drops},
             "chosen_metric": data.get(f"key-{data['ranks']}", ""),
             "drop_dev": bool(data.get("drop_dev")),
             "note": data["note"],

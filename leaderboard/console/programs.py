@@ -9,6 +9,7 @@ from grading.problems import BadInput, Problem
 from grading.scorers.program.files import zip_files
 from leaderboard import files
 from leaderboard.accounts.requests import SignedInRequest
+from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.console.access import own_track
 from leaderboard.console.program_form import PARTS, ProgramForm
 from leaderboard.evaluating.programs import stored_program
@@ -37,8 +38,15 @@ def program(request: SignedInRequest, benchmark: str, track: str, draft: int | N
 @require_safe
 def download(request: SignedInRequest, benchmark: str, track: str, number: int) -> HttpResponseBase:
     found = own_track(request, benchmark, track)
-    if not (name := get_object_or_404(found.editions, number=number).program_file):
+    edition, part = get_object_or_404(found.editions, number=number), request.GET.get("part", "program")
+    if not edition.program_file:
         raise Http404("No program scores this edition.")
-    zip_files(stored_program(name).files, packed := scratch_file())
+    if part not in ("program", "ingestion", "input"):
+        raise Http404("A part is one of program, ingestion and input.")
+    if part == "program":
+        content = stored_program(edition.program_file).files
+    else:
+        content = getattr(load_whole(edition.version.test_digest), f"{part}_files")
+    zip_files(content, packed := scratch_file())
     packed.seek(0)
-    return files.attachment(packed, f"{'-'.join(found.address)}-program-{number}.zip")
+    return files.attachment(packed, f"{'-'.join(found.address)}-{part}-{number}.zip")

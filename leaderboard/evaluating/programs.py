@@ -59,7 +59,7 @@ def dev_totals(lease: leases.Lease[Any], edition: Edition, sent: Files) -> tuple
     """With the program's message, if it left one. Raises `BadInput`."""
     output = output_for(lease, edition, load_whole(edition.version.dev_digest), sent)
     try:
-        return scaled_totals(output, edition.metrics), told(output)
+        return scaled_totals(output, edition.metrics, edition.settings), told(output)
     except Unscored as failure:
         raise BadInput(refusal(failure, output)) from None
 

@@ -33,7 +33,7 @@ def begin_run(lease: leases.Lease[Evaluation], part: str, plan: Plan) -> Run:
         edition=edition,
         part=part,
         digest=digest_of(edition.version, part),
-        hidden=part == Run.Part.TEST and edition.disclosure.questions_hidden,
+        hidden=part == Run.Part.TEST and edition.hides_runs,
         kind=plan.kind,
         hub_model=plan.manifest.model,
         commit=plan.manifest.revision,

@@ -60,7 +60,10 @@ def begin(actor: User, track: Track, test: Upload | None = None, dev: Upload | N
 def begin_program(
     actor: User, track: Track, uploads: Mapping[str, Upload], mended: Draft | None = None, **request: Any
 ) -> Draft:
-    """`uploads` are any of "program", "example", "test", "public" and "dev". They replace those of `mended`."""
+    """`uploads` are any of "program", "example", "test", "public", "dev", "ingestion" and "input".
+
+    They replace those of `mended`.
+    """
     if mended and mended.is_pending:
         raise BadInput("This draft is being tried now. Wait for its report, or drop it.")
     names = (mended.program_request["names"] if mended else {}) | {part: each.name for part, each in uploads.items()}
@@ -141,9 +144,8 @@ def drop(draft: Draft) -> None:
 
 
 def _delete_files(draft: Draft) -> None:
-    for name in filter(
-        None, [draft.test_file, draft.dev_file, draft.public_file, draft.program_file, draft.example_file]
-    ):
+    sets = [draft.test_file, draft.dev_file, draft.public_file, draft.ingestion_file, draft.input_file]
+    for name in filter(None, [*sets, draft.program_file, draft.example_file]):
         if not Edition.objects.filter(Q(program_file=name) | Q(example_file=name)).exists():
             files.delete(name)
     delete_unused_sets([draft.test_digest, draft.dev_digest])

@@ -62,7 +62,11 @@ def read_draft(lease: leases.Lease[Draft]) -> None:
     _report(lease, scorer, test, dev, reader.problems, reader.told())
 
 
-@performs(Draft, Stage.RUN, lambda draft: FETCH_SECONDS + 60 * draft.program_request.get("minutes", 120))
+def _for_trying(draft: Draft) -> float:
+    return float(FETCH_SECONDS + 60 * (draft.program_request.get("minutes", 120) + draft.track.run_minutes))
+
+
+@performs(Draft, Stage.RUN, _for_trying)
 def try_draft(lease: leases.Lease[Draft]) -> None:
     trial = try_program(lease)
     leases.update(lease, report=trial.told)

@@ -33,6 +33,8 @@ class Draft(Job):
     program_file = StoredName(max_length=200, blank=True)
     example_file = StoredName(max_length=200, blank=True)
     public_file = StoredName(max_length=200, blank=True)
+    ingestion_file = StoredName(max_length=200, blank=True)
+    input_file = StoredName(max_length=200, blank=True)
     program_request = models.JSONField(default=dict, help_text="Metrics, minutes and files' names, if one is tried.")
     chosen_fields = models.JSONField(default=list, help_text="For both sets: ROLE=PATH.")
     drop_dev = models.BooleanField(default=False)

@@ -10,10 +10,11 @@ from grading.bundles.packages import Supply
 from grading.bundles.plans import Terms, check_bundle
 from grading.bundles.questions import Task, task_of
 from grading.bundles.running import Conditions
-from grading.limits import MIB
+from grading.limits import MIB, Limits
 from grading.problems import BadInput
 from grading.sandbox.jobs import RunLimits
 from grading.sandbox.probe import SandboxStatus, probe_sandbox
+from grading.scorers.program.ingestion import is_code, names_in
 from leaderboard.benchmarks.datasets import load_items, set_facts
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.submissions.models import SandboxReport
@@ -21,6 +22,12 @@ from leaderboard.submissions.models import SandboxReport
 
 def is_bundle_for(edition: Edition, path: Path) -> bool:
     """A scoring program may well ask for files that look like a model's."""
+    if edition.ingestion:
+        sent, examples = (
+            names_in(path, code_limits(edition.track)),
+            (edition.settings["expected"], edition.ingestion["code"]),
+        )
+        return edition.track.accepts_bundles and is_code(sent, *examples, in_doubt=not edition.track.accepts_files)
     return (edition.track.accepts_bundles or not edition.program_file) and is_bundle(path)
 
 
@@ -28,7 +35,14 @@ def check_bundle_upload(edition: Edition, path: Path) -> None:
     """Raises `BadInput` for all that can be seen during a request. It unpacks nothing, whatever the size."""
     if refusal := why_no_bundles(edition.track):
         raise BadInput(refusal)
-    check_bundle(path, terms_of(edition))
+    if not edition.ingestion:
+        check_bundle(path, terms_of(edition))
+
+
+def why_no_files(edition: Edition) -> str:
+    if edition.ingestion:
+        return "This track takes only code, as a zip or tar, and this file is not that."
+    return "This track takes only model bundles, and this file is not one. See `proctor bundle new`."
 
 
 def why_no_bundles(track: Track) -> str:
@@ -54,6 +68,11 @@ def terms_of(edition: Edition) -> Terms:
     limits = replace(settings.LIMITS, bundle_bytes=track.bundle_limit)
     task = _task(version.scorer_name, version.test_digest)
     return Terms(task, track.slug, limits, settings.HUB_MODELS, supply_of(track))
+
+
+def code_limits(track: Track) -> Limits:
+    """An ingestion program gets a copy of the code, in its scratch space."""
+    return replace(settings.LIMITS, bundle_bytes=min(track.bundle_limit, settings.RUN_DISK_BYTES))
 
 
 def supply_of(track: Track) -> Supply:

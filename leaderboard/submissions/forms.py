@@ -60,7 +60,7 @@ class SubmissionForm(forms.ModelForm[System]):
         """Given a `user`, a track that takes bundles offers two more sources than a file."""
         super().__init__(*args, **kwargs)
         if user and edition.track.accepts_bundles:
-            self._offer_bundles(user)
+            self._offer_bundles(user, hub=settings.HUB_MODELS and not edition.ingestion)
         cohort = self.fields["cohort"]
         if edition.cohorts:
             choices = [("", "Choose…"), *((each.key, each.label) for each in edition.cohorts)]
@@ -68,8 +68,8 @@ class SubmissionForm(forms.ModelForm[System]):
         else:
             cohort.widget = forms.HiddenInput()
 
-    def _offer_bundles(self, user: User) -> None:
-        if settings.HUB_MODELS:
+    def _offer_bundles(self, user: User, *, hub: bool) -> None:
+        if hub:
             hint = "A public checkpoint on Hugging Face: owner/name, or owner/name@revision."
             self.fields["hub_model"] = forms.CharField(
                 required=False, max_length=400, label="Or a hub model", help_text=hint

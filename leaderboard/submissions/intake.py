@@ -21,7 +21,7 @@ from leaderboard.benchmarks.editions import asks_same_questions, live_editions, 
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.shares import owed_by
 from leaderboard.submissions.answers import answers_name, store_answers
-from leaderboard.submissions.bundles import check_bundle_upload, is_bundle_for
+from leaderboard.submissions.bundles import check_bundle_upload, is_bundle_for, why_no_files
 from leaderboard.submissions.choosing import last_choice
 from leaderboard.submissions.declarations import declared_by, system_declared
 from leaderboard.submissions.models import Submission
@@ -132,7 +132,7 @@ def _check_file(submission: Submission, edition: Edition, upload: Upload) -> Pre
         check_bundle_upload(edition, upload.path)
         return None
     if not (edition.track.accepts_files or submission.on_behalf):
-        raise BadInput("This track takes only model bundles, and this file is not one. See `proctor bundle new`.")
+        raise BadInput(why_no_files(edition))
     if not (edition.program_file or is_ordinary(upload.path)):
         return None
     try:

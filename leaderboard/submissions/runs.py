@@ -12,7 +12,12 @@ from leaderboard.queue.models import Stage, State
 from leaderboard.submissions.models import Run, Submission
 
 _TAIL_LINES, _TAIL_CHARACTERS = 20, 4000
-_KINDS = {"checkpoint": "An uploaded checkpoint", "hub": "A hub model", "code": "Its own code"}
+_KINDS = {
+    "checkpoint": "An uploaded checkpoint",
+    "hub": "A hub model",
+    "code": "Its own code",
+    "ingested": "Code, run by the organisers' ingestion program",
+}
 _THROUGH_AN_API = "Through an API. The site cannot tell which weights answered."
 
 
@@ -62,7 +67,7 @@ def is_open_to_team(run: Run) -> bool:
     """Not even a dev set is public until its edition is: a draft may hold the wrong file."""
     if run.edition.state != Edition.State.PUBLISHED:
         return False
-    return run.part == Run.Part.DEV or not (run.hidden or run.edition.disclosure.questions_hidden)
+    return run.part == Run.Part.DEV or not (run.hidden or run.edition.hides_runs)
 
 
 def shown_runs(submission: Submission, *, organiser: bool = False) -> list[ShownRun]:

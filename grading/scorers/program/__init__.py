@@ -1,7 +1,9 @@
 """Any task, scored by the organiser's own program. `protocol` runs it, and `grades` reads what it wrote."""
 
-from collections.abc import Collection, Mapping
+import json
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import IO, Any, Literal
 
 from grading.datasets import Dataset, Item
@@ -9,10 +11,11 @@ from grading.limits import DEFAULT_LIMITS, Limits
 from grading.problems import BadInput, Problem, Unavailable, warning
 from grading.reading.report import examples
 from grading.scorers import base
-from grading.scorers.program.files import Files, read_files, read_submission, unwrapped, zip_files
+from grading.scorers.program.files import Files, digest_of, read_files, read_submission, unwrapped, zip_files
 
 REFERENCE, PUBLIC = "ref/", "public/"
 DEFAULT_MINUTES = 10
+COMPUTATIONS: dict[str, Callable[[list[float]], float]] = {"avg": fmean, "sum": sum, "min": min, "max": max}
 _NAMES_SHOWN = 20
 
 
@@ -44,6 +47,12 @@ class ProgramScorer(base.Scorer):
 
     `program` is a digest, `packages` are NAME==VERSION, `metrics` are each `declared`, `minutes` is the time limit,
     `expected` has the paths in the example submission, and `public_files` says whether participants get any.
+
+    The rest may be absent. `ingestion` has that program's `digest` and `packages`, the paths in the example's `code`,
+    and whether participants have all its input (`input_public`). `computed` gives a metric as one of `COMPUTATIONS`
+    of other scores, such as {"mean": {"avg": ["a", "b"]}}. `hidden_scores` are keys that only organisers see.
+    `codabench` keeps to that site's ways: folders stay as they are given, an example may fail, and an entry may lack
+    any metric but the one that ranks.
     """
 
     name = "program"
@@ -63,11 +72,20 @@ class ProgramScorer(base.Scorer):
     def expected(self) -> list[str]:
         return list(self.settings.get("expected", ()))
 
+    @property
+    def ingestion(self) -> dict[str, Any]:
+        return dict(self.settings.get("ingestion", {}))
+
     def signature(self) -> str:
         packages = ",".join(self.settings.get("packages", ())) or "none"
         shares = ",".join(each["key"] for each in self.settings.get("metrics", ()) if each["percent"])
         percent = f"|percent:{shares}" if shares else ""
-        return f"{self.name}:1|sha256:{self.settings.get('program', '')[:16]}{percent}|packages:{packages}"
+        parts = [f"{self.name}:1|sha256:{self.settings.get('program', '')[:16]}{percent}|packages:{packages}"]
+        if computed := self.settings.get("computed"):
+            parts.append(f"computed:{digest_of({'': json.dumps(computed, sort_keys=True).encode()})[:8]}")
+        if self.ingestion:
+            parts.append(f"ingestion:{self.ingestion['digest'][:16]}")
+        return "|".join(parts)
 
     def metrics(self, dataset: Dataset) -> tuple[base.Metric, ...]:
         return tuple(map(metric_of, self.settings.get("metrics", ())))
@@ -99,13 +117,13 @@ class ProgramScorer(base.Scorer):
         return (warning(f"The organisers' example has {examples(names)}, and this does not. It has {examples(sent)}."),)
 
     def predictions_help(self, questions: Dataset) -> str:
+        told = "The organisers' own program scores this track, so their description gives the format."
+        if not self.expected:
+            return f"{told} Send a zip or tar with the files at its top, or one file under the name that they give."
         names = self.expected[:_NAMES_SHOWN] + ["…"] * (len(self.expected) > _NAMES_SHOWN)
         form = "one file, zipped or not" if len(names) == 1 else "a zip or tar"
         listing = "".join(f"    {name}\n" for name in names)
-        return (
-            "The organisers' own program scores this track, so their description gives the format. "
-            f"Send {form}. Their example holds:\n\n{listing}"
-        )
+        return f"{told} Send {form}. Their example holds:\n\n{listing}"
 
     def example_predictions(self, questions: Dataset) -> tuple[str, bytes]:
         raise BadInput("This track has no example to download. The organisers' description gives the format.")

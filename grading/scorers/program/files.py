@@ -52,7 +52,9 @@ def read_submission(
 
 
 def named_like(files: Files, expected: Collection[str]) -> Files:
-    """As `placed_like`, but a lone file takes the name of a lone expected one."""
+    """As `placed_like`, but a lone file takes the name of a lone expected one. With none expected, nothing moves."""
+    if not expected:
+        return files
     if len(expected) == len(files) == 1:
         [(given, data)], [only] = files.items(), expected
         # A program may take several formats, and tell them by their endings.

@@ -46,14 +46,20 @@ def first_trial(run: Callable[[Files, Files], Output], reference: Files, example
 
 
 def learn_from_example(
-    output: Output, dataset: Dataset, metrics: Sequence[Mapping[str, Any]], limits: Limits = DEFAULT_LIMITS
+    output: Output,
+    dataset: Dataset,
+    metrics: Sequence[Mapping[str, Any]],
+    limits: Limits = DEFAULT_LIMITS,
+    chosen: Mapping[str, Any] | None = None,
+    ranking: str = "",
 ) -> tuple[Dataset, list[dict[str, Any]], Grade]:
     """The set with the items that the program scores, and the metrics, each marked if it is `itemised`.
 
     Items, clusters and slices are fixed here, so that no submission can move them. Raises `Unscored`.
     """
-    metrics = metrics or list(map(declared, totals_in(output)))
-    totals = scaled_totals(output, shown := list(map(metric_of, metrics)))
+    metrics = metrics or list(map(declared, totals_in(output, (), chosen)))
+    shown = sorted(map(metric_of, metrics), key=lambda each: each.key != ranking)
+    totals = scaled_totals(output, shown, chosen)
     found = items_in(output, totals, limits)
     marked = [{**each, "itemised": each["key"] in found.scores} for each in metrics]
     if doubt := disagreement(shown, totals, found.scores):
@@ -63,10 +69,12 @@ def learn_from_example(
     return with_items, marked, Grade(totals, found.scores)
 
 
-def grade_of(output: Output, scorer: ProgramScorer, dataset: Dataset, limits: Limits = DEFAULT_LIMITS) -> Grade:
+def grade_of(
+    output: Output, scorer: ProgramScorer, dataset: Dataset, limits: Limits = DEFAULT_LIMITS, ranking: str = ""
+) -> Grade:
     """Raises `Unscored`. Sound totals stand even if the per-item scores do not."""
-    metrics = scorer.metrics(dataset)
-    totals = scaled_totals(output, metrics)
+    metrics = sorted(scorer.metrics(dataset), key=lambda each: each.key != ranking)
+    totals = scaled_totals(output, metrics, scorer.settings)
     if not dataset.items:
         return Grade(totals)
     try:
@@ -74,7 +82,8 @@ def grade_of(output: Output, scorer: ProgramScorer, dataset: Dataset, limits: Li
     except Unscored as failure:
         return Grade(totals, doubt=str(failure))
     rows = {item.id: row for row, item in enumerate(found.items)}
-    if odd := [*(rows.keys() ^ dataset.by_id.keys()), *(set(scorer.itemised) - found.scores.keys())]:
+    lacking = set(scorer.itemised) - (found.scores.keys() & totals.keys())
+    if odd := [*(rows.keys() ^ dataset.by_id.keys()), *lacking]:
         return Grade(totals, doubt=f"Its items or columns are not those of the example: {examples(sorted(odd))}.")
     scores = {key: values[[rows[key] for key in dataset.by_id]] for key, values in found.scores.items()}
     doubt = disagreement(metrics, totals, scores)

@@ -4,6 +4,7 @@ import importlib.util
 import re
 import shlex
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -27,8 +28,9 @@ from grading.scorers.program.files import Files, write_files
 SCORES = ("scores.json", "scores.txt")
 ITEM_SCORES = ("item_scores.jsonl", "item_scores.csv")
 MESSAGE = "message.txt"
+STATUS = "metadata"
 _METADATA = ("metadata.yaml", "metadata")
-_VARIABLES = {
+VARIABLES = {
     "$input": "/app/input",
     "$output": "/app/output",
     "$program": "/app/program",
@@ -39,7 +41,7 @@ _VARIABLES = {
     "$predictions": "/app/input/res",
 }
 # Programs written for Codabench's images name no packages. These are by the names under which they are imported.
-_IN_CODABENCH = {"sklearn": "scikit-learn", "pandas": "pandas", "matplotlib": "matplotlib", "numba": "numba"}
+_IN_CODABENCH = {"sklearn": "scikit-learn"} | {name: name for name in ("pandas", "matplotlib", "numba", "psutil")}
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 # Codabench leaves this beside a submission of results, and some programs open it.
 _STATUS = b"elapsedTime: null\nexitCode: null\ningestionElapsedTime: null\ningestionExitCode: null\n"
@@ -52,7 +54,7 @@ class Program:
     files: Files
     packages: Path | None = None
 
-    def command(self) -> tuple[str, ...]:
+    def command(self, variables: Mapping[str, str] = VARIABLES) -> tuple[str, ...]:
         """Split into words as Docker does it: no shell reads it."""
         name = next((each for each in _METADATA if each in self.files), None)
         if name is None:
@@ -62,7 +64,7 @@ class Program:
         command = metadata.get("command") if isinstance(metadata, dict) else None
         if not (isinstance(command, str) and command.strip()) or "\0" in command or len(command) > 4000:
             raise BadInput(error('It needs a line such as "command: python $program/score.py $input $output".', where))
-        for variable, path in _VARIABLES.items():
+        for variable, path in variables.items():
             command = command.replace(variable, path)
         try:
             return tuple(shlex.split(command))
@@ -74,13 +76,15 @@ class Program:
         files = {PurePosixPath(name): data for name, data in self.files.items()}
         small = {name: data for name, data in files.items() if len(data) <= MIB}
         if REQUIREMENTS not in self.files and supply.allowed:
-            scripts = b"\n".join(data for name, data in small.items() if name.suffix == ".py")
-            imported = set(re.findall(rb"\w+", b" ".join(map(b"".join, _IMPORT.findall(scripts)))))
-            lacking = (
-                name for name in _IN_CODABENCH if name.encode() in imported and not importlib.util.find_spec(name)
-            )
-            return tuple(sorted({_IN_CODABENCH[name] for name in lacking} - own_wheels(files)))
+            lacking = {package for name, package in self.imports().items() if not importlib.util.find_spec(name)}
+            return tuple(sorted(lacking - own_wheels(files)))
         return requirements_of(Contents(frozenset(files), small), supply)
+
+    def imports(self) -> dict[str, str]:
+        """The packages of Codabench's images that it imports, by the names under which it does."""
+        scripts = b"\n".join(data for name, data in self.files.items() if name.endswith(".py") and len(data) <= MIB)
+        imported = set(re.findall(rb"\w+", b" ".join(map(b"".join, _IMPORT.findall(scripts)))))
+        return {name: package for name, package in _IN_CODABENCH.items() if name.encode() in imported}
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,7 @@ def run_program(
         folders = {"program": program.files, "input/ref": reference, "input/res": submission}
         for folder in (*folders, "output", "shared", "data"):
             write_files(folders.get(folder, {}), app / folder)
-        if not (status := app / "input/res/metadata").exists():
+        if not (status := app / "input/res" / STATUS).exists():
             status.write_bytes(_STATUS)
         share(app)
         job = Job(program.command(), app, None, packed, conditions.limits, wheels, conditions.private, program.packages)

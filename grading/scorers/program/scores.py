@@ -6,6 +6,8 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +18,10 @@ from grading.limits import Limits
 from grading.problems import BadInput, error
 from grading.reading import Fault, Record, read_table
 from grading.reading.report import examples, quote
-from grading.sandbox.jobs import Failure
+from grading.sandbox.jobs import Failure, Outcome
 from grading.sandbox.logs import Decoder
 from grading.scorers.base import ItemScores, Metric
+from grading.scorers.program import COMPUTATIONS
 from grading.scorers.program.protocol import ITEM_SCORES, MESSAGE, SCORES, Output, read_yaml
 
 LONGEST_MESSAGE = 1000
@@ -34,8 +37,8 @@ _ENDINGS = {
 class Unscored(Exception):
     """`reason` holds nothing that the program chose. `particulars` may quote it, and so may give a label away."""
 
-    def __init__(self, what: str, particulars: str = "") -> None:
-        self.reason, self.particulars = f"The scoring program {what}.", particulars
+    def __init__(self, what: str, particulars: str = "", program: str = "scoring") -> None:
+        self.reason, self.particulars = f"The {program} program {what}.", particulars
         super().__init__(f"{self.reason} {particulars}".strip())
 
 
@@ -52,13 +55,23 @@ def message_in(output: Output) -> str:
     return " ".join(text.lstrip("\ufeff").split())[:LONGEST_MESSAGE]
 
 
-def totals_in(output: Output, keys: Sequence[str] = ()) -> dict[str, float]:
-    """Of these metrics, or of all that are numbers. Raises `Unscored`."""
-    if failure := output.outcome.failure:
-        lacking = re.findall(r"ModuleNotFoundError: No module named '(\w+)", output.outcome.log)
+def check_ended_well(outcome: Outcome, program: str = "scoring") -> None:
+    """Raises `Unscored`."""
+    if failure := outcome.failure:
+        lacking = re.findall(r"ModuleNotFoundError: No module named '(\w+)", outcome.log)
         advice = f" It imports {lacking[-1][:50]}: name that package in its requirements.txt." if lacking else ""
-        raise Unscored(_ENDINGS[failure], output.outcome.detail + advice)
+        raise Unscored(_ENDINGS[failure], outcome.detail + advice, program)
+
+
+def totals_in(output: Output, keys: Sequence[str] = (), chosen: Mapping[str, Any] | None = None) -> dict[str, float]:
+    """Of these metrics, or of all that are numbers. `chosen` are the scorer's settings. Raises `Unscored`."""
+    check_ended_well(output.outcome)
     written = {key: _number(value) for key, value in _written(output).items()}
+    for key, formula in _computed(chosen or {}):
+        [(name, keys_used)] = formula.items()
+        parts = [written.get(each, math.nan) for each in keys_used]
+        # The mean of only those that were written would reward leaving out the hard ones.
+        written[key] = COMPUTATIONS[name](parts) if all(map(math.isfinite, parts)) else math.nan
     keys = keys or [key for key, value in written.items() if math.isfinite(value)]
     if not keys:
         raise Unscored("wrote no score that is a number")
@@ -70,9 +83,21 @@ def totals_in(output: Output, keys: Sequence[str] = ()) -> dict[str, float]:
     return {key: written[key] for key in keys}
 
 
-def scaled_totals(output: Output, metrics: Sequence[Metric]) -> dict[str, float]:
-    """As the board shows them. Raises `Unscored`."""
-    totals = totals_in(output, [each.key for each in metrics])
+def _computed(chosen: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Each after those that it uses."""
+    formulas = chosen.get("computed", {})
+    uses = {key: chain(*formula.values()) for key, formula in formulas.items()}
+    return [(key, formulas[key]) for key in TopologicalSorter(uses).static_order() if key in formulas]
+
+
+def scaled_totals(
+    output: Output, metrics: Sequence[Metric], chosen: Mapping[str, Any] | None = None
+) -> dict[str, float]:
+    """As the board shows them. The first metric ranks. Raises `Unscored`."""
+    if chosen and chosen.get("codabench"):
+        given = totals_in(output, (), chosen)
+        metrics = [metrics[0], *(each for each in metrics[1:] if each.key in given)]
+    totals = totals_in(output, [each.key for each in metrics], chosen)
     for metric in metrics:
         if not metric.allows(metric.scale * (total := totals[metric.key])):
             raise Unscored(f"gave a {quote(metric.key)} that is not a share from 0 to 1", f"It is {total:g}.")

@@ -122,6 +122,16 @@ class Edition(models.Model):
         return not self.program_file or metric.key in ProgramScorer(self.settings).itemised
 
     @property
+    def ingestion(self) -> dict[str, Any]:
+        """Empty unless the organiser's ingestion program runs the bundles. See `ProgramScorer`."""
+        return ProgramScorer(self.settings).ingestion if self.program_file else {}
+
+    @property
+    def hides_runs(self) -> bool:
+        """Whether a run on the test set is given anything that participants cannot have."""
+        return self.disclosure.questions_hidden or not self.ingestion.get("input_public", True)
+
+    @property
     def signature(self) -> str:
         return "|".join(filter(None, [self.scorer_signature, self.judge_signature]))
 

@@ -8,7 +8,7 @@ from grading.problems import BadInput, warning
 from grading.scorers.program.files import digest_of, read_submission
 from grading.scorers.program.grades import grade_of
 from grading.scorers.program.protocol import Output
-from grading.scorers.program.scores import Unscored, message_in
+from grading.scorers.program.scores import Unscored, message_in, totals_in
 from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.evaluating.models import ProgramLog
 from leaderboard.evaluating.programs import output_for, refusal, scorer_of, told
@@ -31,7 +31,7 @@ def grade_by_program(lease: leases.Lease[Evaluation]) -> None:
     # What the program makes of a model's answers to hidden questions could carry those out.
     hidden = edition.disclosure.questions_hidden or submission.runs.filter(hidden=True).exists()
     try:
-        grade = grade_of(output, scorer, dataset, settings.LIMITS)
+        grade = grade_of(output, scorer, dataset, settings.LIMITS, edition.metrics[0].key)
         if grade.doubt and edition.private_percent:
             raise Unscored("gave no sound per-item scores, which the private share needs", grade.doubt)
     except Unscored as failure:
@@ -41,7 +41,10 @@ def grade_by_program(lease: leases.Lease[Evaluation]) -> None:
         free = is_file and not (evaluation.reached_hidden or evaluation.regrade)
         kept = warning(f"This used none of your quota. {_KEPT}" if free else _KEPT)
         raise BadInput([*refusal(failure, output), *scorer.lacking(sent), kept]) from None
-    _keep_log(lease, output, grade.doubt and f"It is ranked without per-item scores. {grade.doubt}")
+    doubt = grade.doubt and f"It is ranked without per-item scores. {grade.doubt}"
+    written = totals_in(output, (), edition.settings)
+    unshown = [f"{key} is {written[key]:g}." for key in edition.settings.get("hidden_scores", ()) if key in written]
+    _keep_log(lease, output, " ".join([doubt, *unshown]).strip())
     problems = [] if hidden else [*told(output), *scorer.lacking(sent)]
     if grade.doubt:
         problems.append(warning("The program gave no usable per-item scores for this entry, so it has no interval."))

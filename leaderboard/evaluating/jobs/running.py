@@ -16,6 +16,7 @@ from grading.scorers.program.files import read_submission
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.evaluating.jobs.baselines import run_baseline
+from leaderboard.evaluating.jobs.ingesting import run_ingested
 from leaderboard.evaluating.jobs.programs import grade_by_program
 from leaderboard.evaluating.programs import dev_totals, scorer_of
 from leaderboard.evaluating.run_records import begin_run, end_run, observing
@@ -48,15 +49,19 @@ def run(lease: Lease) -> None:
         run_baseline(lease)
         return
     if evaluation.submission.kind == Submission.Kind.BUNDLE and not _stop_if_failed(_kept(evaluation, Run.Part.TEST)):
-        tried = _stop_if_failed(_kept(evaluation, Run.Part.DEV))
-        with _prepared(lease) as (bundle, workspace):
-            if evaluation.edition.version.dev_digest and not tried:
-                _stop_if_failed(_run_on_dev(lease, bundle, workspace))
-            _stop_if_failed(_run_on_test(lease, bundle, workspace))
+        _stop_if_failed(run_ingested(lease) if evaluation.edition.ingestion else _run_bundle(lease))
     if evaluation.edition.program_file:
         grade_by_program(lease)
     else:
         leases.advance(lease, Stage.SCORE)
+
+
+def _run_bundle(lease: Lease) -> Run:
+    tried = _stop_if_failed(_kept(lease.job, Run.Part.DEV))
+    with _prepared(lease) as (bundle, workspace):
+        if lease.job.edition.version.dev_digest and not tried:
+            _stop_if_failed(_run_on_dev(lease, bundle, workspace))
+        return _run_on_test(lease, bundle, workspace)
 
 
 def _kept(evaluation: Evaluation, part: str) -> Run | None:

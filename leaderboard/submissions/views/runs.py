@@ -31,7 +31,8 @@ def output(request: SignedInRequest, submission: UUID, run: int) -> HttpResponse
     found = _readable_run(request, submission, run)
     if not found.output_file:
         raise Http404("This run left no output.")
-    return files.attachment(files.reading(found.output_file), f"{found.part}-predictions.txt")
+    ending = "zip" if found.kind == "ingested" else "txt"
+    return files.attachment(files.reading(found.output_file), f"{found.part}-predictions.{ending}")
 
 
 def _readable_run(request: SignedInRequest, submission: UUID, run: int) -> Run:

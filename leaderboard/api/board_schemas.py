@@ -6,6 +6,7 @@ from uuid import UUID
 from ninja import Field, Schema
 
 from leaderboard.api.schemas import Parameters, Score
+from leaderboard.benchmarks.entry_fields import EntryField, Value
 
 
 class Paging(Parameters):
@@ -29,7 +30,7 @@ class WhichBoard(WhichEdition):
 class BoardQuery(WhichBoard, Paging):
     q: str = Field("", description="Words in a system's name, team or organisation.")
     kind: str = Field("", description="predictions, bundle, api or reported.")
-    sort: str = Field("", description='rank, name, organisation, date or a metric\'s key. "-" before it reverses.')
+    sort: str = Field("", description='rank, name, organisation, date, a metric\'s key or declared.KEY. "-" reverses.')
     per: str = Field("", description='"team" for only the best entry of each.')
 
 
@@ -66,6 +67,7 @@ class EntryOut(Schema):
     date: datetime
     scores: dict[str, Score]
     notes: dict[str, float]
+    declared: dict[str, Value] = Field(description="Its answers to the entry fields. An anonymous entry has none.")
 
 
 class RankedOut(EntryOut):
@@ -96,6 +98,7 @@ class BoardOut(Schema):
     count: int
     ranked_by: str
     metrics: list[MetricOut]
+    entry_fields: list[EntryField]
     edition: int
     dataset_version: int
     signature: str

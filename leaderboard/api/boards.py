@@ -20,6 +20,7 @@ from leaderboard.boards.analysis.slices import best_of_cohorts, find_dimension, 
 from leaderboard.boards.exports.formats import described, document
 from leaderboard.boards.exports.sharing import written_once
 from leaderboard.boards.ranking.board import Board, board_of, find_benchmark, find_entry, find_published_edition
+from leaderboard.boards.ranking.declared import filters_in
 from leaderboard.boards.ranking.entries import BoardEntry
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 from leaderboard.boards.ranking.selection import Selection, select
@@ -51,7 +52,9 @@ def _score(estimate: Estimate) -> Json:
 
 @router.get(f"{TRACK}/board", response=_answers(shapes.BoardOut))
 def read_board(request: HttpRequest, benchmark: str, track: str, query: Query[shapes.BoardQuery]) -> HttpResponse:
-    board, selection = _board(request, benchmark, track, query), Selection(query.q, query.kind, query.sort, query.per)
+    """Entry fields filter it too: `declared.KEY`, and for a number `declared.KEY.min` and `declared.KEY.max`."""
+    board = _board(request, benchmark, track, query)
+    selection = Selection(query.q, query.kind, query.sort, query.per, declared=filters_in(request.GET))
     entries = select(board, selection)
     shown, asked = entries[query.window], (selection, query.offset, query.limit)
     # Checking thousands of entries against the schema would take many times longer than finding them.

@@ -17,6 +17,7 @@ from leaderboard.api.schemas import TRACK, refusals
 from leaderboard.benchmarks import downloads
 from leaderboard.benchmarks.access import find_edition, organises, visible_benchmarks, visible_phases
 from leaderboard.benchmarks.datasets import load_items
+from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.submissions.quotas import QuotaSpent, quota_of
 from leaderboard.submissions.rules import NotAccepted, check_open
@@ -102,6 +103,7 @@ class TrackDetailOut(Schema):
     ranked_by: str
     signature: str
     cohorts: list[Labelled] = Field(description="The values of `source_language`. Empty where none is needed.")
+    entry_fields: list[EntryField] = Field(description="What a submission declares, each as `declared.KEY`.")
     limits: LimitsOut
     team: str | None = Field(None, description="Whom the caller submits for. Null without a token.")
     quota: QuotaOut | None = Field(None, description="What that team has left.")
@@ -135,6 +137,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
         "ranked_by": edition.ranked_by.key,
         "signature": edition.signature,
         "cohorts": list(edition.cohorts),
+        "entry_fields": found.asked_fields,
         "limits": {
             "predictions_bytes": settings.LIMITS.predictions_bytes,
             "bundle_bytes": found.bundle_limit if found.accepts_bundles else None,

@@ -14,6 +14,7 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.api.auth import ANYONE, SIGNED_IN
 from leaderboard.api.schemas import FIELD, TRACK, JobStatus, Parameters, Problem, Reading, Score, refusals
 from leaderboard.benchmarks.access import find_edition, organises, visible_tracks
+from leaderboard.benchmarks.entry_fields import PREFIX, Value, read_values
 from leaderboard.boards.ranking.board import board_of, rank_of
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import SubmissionForm, form_problems
@@ -80,6 +81,7 @@ class SubmissionOut(Schema):
     rank: int | None = Field(description="Null unless it is ranked on the track's board.")
     signature: str
     problems: list[Problem]
+    declared: dict[str, Value] = Field({}, description="Its answers to the track's entry fields, by key.")
     private_scores: dict[str, Score] = Field({}, description="On the private share, once that is revealed.")
     scores_withheld: bool = Field(False, description="The track shows scores when it closes.")
     stage: Literal["run", "score", "judge"] | None = None
@@ -112,10 +114,16 @@ def create_submission(
     declared: Form[SubmissionIn],
     retry: Header[RetryIn],
 ) -> Status[dict[str, Any]]:
-    """Upload predictions or a bundle. A file that is refused uses no quota."""
+    """Upload predictions or a bundle. A file that is refused uses no quota.
+
+    Send each of the track's `entry_fields` as `declared.KEY`, such as `declared.parameters=7B`.
+    """
     edition = find_edition(request.user, benchmark, track)
+    answers = {name: request.POST[name] for name in request.POST if name.startswith(PREFIX)}
+    read_values(edition.track.asked_fields, {name.removeprefix(PREFIX): str(each) for name, each in answers.items()})
     shown = Submission.Visibility.ANONYMOUS if declared.anonymous else Submission.Visibility.NAMED
     data = declared.model_dump(exclude_none=True) | {
+        **answers,
         "cohort": declared.source_language,
         "visibility": shown if declared.publish else Submission.Visibility.PRIVATE,
         "request_key": retry.key,
@@ -162,6 +170,7 @@ def _in_full(request: HttpRequest, submission: Submission) -> dict[str, Any]:
         **_identity(submission),
         "name": submission.system.name,
         "team": submission.team.name,
+        "declared": submission.system.field_values,
         "url": request.build_absolute_uri(submission.get_absolute_url()),
         "signature": outcome.edition.signature,
         "ranked_by": outcome.edition.ranked_by.key,

@@ -18,10 +18,13 @@ from grading.problems import BadInput, error
 from grading.reading import quote
 
 Value = bool | int | float | str
+PREFIX = "declared."
+KEY = r"^[a-z][a-z0-9_-]*$"
 MOST_FIELDS = 12
 TEXT_CHARACTERS = 200
 TYPES = {"number": "Number", "boolean": "Yes or no", "choice": "Choice", "text": "Text"}
 
+_KINDS: dict[str, tuple[type, ...]] = {"number": (int, float), "boolean": (bool,), "text": (str,)}
 _POWERS = {"": 0, "k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "t": 12, "trillion": 12}
 _NUMBER = re.compile(
     r"(?P<digits>[-+]?(?:[1-9]\d{0,2}(?:[, _]\d{3})+|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d{1,2})?) ?(?P<power>[a-z]*)",
@@ -34,7 +37,7 @@ _Line = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x0
 class EntryField(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    key: str = Field(pattern=r"^[a-z][a-z0-9_-]*$", max_length=40)
+    key: str = Field(pattern=KEY, max_length=40)
     label: _Line = Field(min_length=1, max_length=60)
     type: Literal["number", "boolean", "choice", "text"] = "text"
     required: bool = False
@@ -52,12 +55,18 @@ class EntryField(BaseModel):
     @property
     def name(self) -> str:
         """In forms, addresses and the headings of exports, where no other name has this beginning."""
-        return f"declared.{self.key}"
+        return PREFIX + self.key
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return ("yes", "no") if self.type == "boolean" else self.choices
+
+    def fits(self, value: Value | None) -> bool:
+        return value in self.choices if self.type == "choice" else type(value) in _KINDS[self.type]
 
     def read(self, given: Value | None) -> Value | None:
         """None for a blank. Raises `ValueError`, which says what to type."""
-        text = " ".join(("" if given is None else given if isinstance(given, str) else plain(given)).split())
-        if not text:
+        if not (text := " ".join(plain(given).split())):
             return None
         if len(text) > TEXT_CHARACTERS or "\0" in text:
             raise ValueError(f"Give plain text, of at most {TEXT_CHARACTERS} characters.")
@@ -67,15 +76,17 @@ class EntryField(BaseModel):
             return text
         allowed = _YES_NO if self.type == "boolean" else {" ".join(c.casefold().split()): c for c in self.choices}
         if (value := allowed.get(text.casefold())) is None:
-            raise ValueError(f"{quote(text)} is not one of: {', '.join(self.choices or ('yes', 'no'))}.")
+            raise ValueError(f"{quote(text)} is not one of: {', '.join(self.options)}.")
         return value
 
     def held(self, values: Mapping[str, Value]) -> Value | None:
         """An entry's answer. One that was given under another definition, and does not fit this one, is text."""
+        if (value := values.get(self.key)) is None or self.fits(value):
+            return value
         try:
-            return self.read(values.get(self.key))
+            return self.read(value)
         except ValueError:
-            return plain(values[self.key])
+            return plain(value)
 
 
 def plain(value: Value | None) -> str:
@@ -91,6 +102,11 @@ def plain(value: Value | None) -> str:
     return f"{number.normalize():f}"
 
 
+def answers_in(fields: Iterable[EntryField], values: Mapping[str, Value]) -> list[tuple[str, str]]:
+    """Each label with its answer, as they are shown. Fields with no answer are left out."""
+    return [(field.label, plain(field.held(values))) for field in fields if field.key in values]
+
+
 def definitions(stored: Any) -> tuple[EntryField, ...]:
     """Raises `BadInput`, whose problems are at `entry_fields`."""
     if not isinstance(stored, list | tuple) or len(stored) > MOST_FIELDS:
@@ -102,7 +118,8 @@ def definitions(stored: Any) -> tuple[EntryField, ...]:
         except pydantic.ValidationError as refusal:
             faults = (": ".join([*map(str, fault["loc"][:1]), fault["msg"]]) for fault in refusal.errors())
             said = "; ".join(faults).replace("Value error, ", "")
-            raise BadInput(error(f"Entry field {number}: {said}.", "entry_fields")) from None
+            which = each.get("label") or number if isinstance(each, Mapping) else number
+            raise BadInput(error(f"The entry field {quote(str(which))}: {said}.", "entry_fields")) from None
         if any(field.key == other.key or field.label.casefold() == other.label.casefold() for other in found):
             raise BadInput(error(f"Two entry fields have the key or the label of {field.label}.", "entry_fields"))
         found.append(field)

@@ -10,20 +10,23 @@ from django.db.models import QuerySet
 from leaderboard.accounts.models import Team, User
 from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.access import organised_by
+from leaderboard.benchmarks.entry_fields import Value, read_values
 from leaderboard.submissions.models import Submission, System
 
 DECLARED = ["name", "organisation", "ensemble", "paper_url", "code_url", "training_data"]
 
 
 def declared_by(system: System) -> dict[str, Any]:
-    return {name: getattr(system, name) for name in DECLARED}
+    return {name: getattr(system, name) for name in (*DECLARED, "field_values")}
 
 
 def system_declared(team: Team, fields: Mapping[str, Any]) -> System:
     """What `fields` leaves out is blank. Taken from another entry, it could be a private one's."""
     wanted = System(team=team, **fields)
-    if same := team.systems.filter(**declared_by(wanted)).first():
-        return same
+    # The databases differ over when two JSON objects are equal.
+    for each in team.systems.filter(**{name: getattr(wanted, name) for name in DECLARED}).order_by("pk"):
+        if each.field_values == wanted.field_values:
+            return each
     wanted.save()
     return wanted
 
@@ -37,6 +40,13 @@ def redeclare(submission: Submission, fields: Mapping[str, Any]) -> audit.Change
     return changes
 
 
+def with_answers(submission: Submission, typed: Mapping[str, Value | None]) -> dict[str, Value]:
+    """Its `field_values` with these changed. The others stay, whatever has become of their fields."""
+    fields = [each for each in submission.track.asked_fields if each.key in typed]
+    kept = {key: value for key, value in submission.system.field_values.items() if key not in typed}
+    return kept | read_values(fields, typed)
+
+
 def review_again(user: User, submissions: QuerySet[Submission]) -> None:
     reviewed = submissions.filter(track__needs_review=True, standing=Submission.Standing.ACCEPTED)
     reviewed.exclude(track__benchmark__in=organised_by(user)).update(standing=Submission.Standing.IN_REVIEW)
@@ -45,4 +55,4 @@ def review_again(user: User, submissions: QuerySet[Submission]) -> None:
 def fingerprint(submission: Submission) -> str:
     """Of all that a reviewer reads, so that an approval holds only for what was read."""
     declared = [*declared_by(submission.system).values(), submission.trained_on_dev]
-    return hashlib.sha256(json.dumps(declared).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(declared, sort_keys=True).encode()).hexdigest()

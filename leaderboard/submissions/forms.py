@@ -11,12 +11,15 @@ from grading.bundles.manifest import MANIFEST, hub_manifest
 from grading.problems import Problem, error
 from leaderboard import files
 from leaderboard.accounts.models import User
+from leaderboard.benchmarks.entry_fields import read_values
 from leaderboard.benchmarks.models import Edition
+from leaderboard.submissions.asking import form_field
 from leaderboard.submissions.choosing import chosen_fields
 from leaderboard.submissions.intake import Declaration
 from leaderboard.submissions.models import Submission, System
 from leaderboard.submissions.uploads import Upload, received
 from leaderboard.submissions.visibility import own_submissions
+from leaderboard.web import refusals
 from leaderboard.web.formatting import in_utc
 
 DECLARED = ["organisation", "ensemble", "paper_url", "code_url", "training_data"]
@@ -59,6 +62,9 @@ class SubmissionForm(forms.ModelForm[System]):
     def __init__(self, edition: Edition, *args: Any, user: User | None = None, **kwargs: Any) -> None:
         """Given a `user`, a track that takes bundles offers two more sources than a file."""
         super().__init__(*args, **kwargs)
+        self.asked = edition.track.asked_fields
+        self.fields |= {each.name: form_field(each, self.initial.get("field_values", {})) for each in self.asked}
+        self.fields["accept_rules"] = self.fields.pop("accept_rules")
         if user and edition.track.accepts_bundles:
             self._offer_bundles(user, hub=settings.HUB_MODELS and not edition.ingestion)
         cohort = self.fields["cohort"]
@@ -84,8 +90,15 @@ class SubmissionForm(forms.ModelForm[System]):
             )
         self.fields["file"].required = False
 
+    @property
+    def entry_fields(self) -> list[forms.BoundField]:
+        return [self[each.name] for each in self.asked]
+
     def clean(self) -> None:
         super().clean()
+        with refusals.in_form(self):
+            typed = {each.key: self.cleaned_data.get(each.name) for each in self.asked}
+            self.cleaned_data["field_values"] = read_values(self.asked, typed)
         given = sum(bool(self.cleaned_data.get(source)) for source in _SOURCES)
         if given > 1:
             self.add_error("file", "Give only one of a file, a hub model and an earlier bundle.")
@@ -115,7 +128,7 @@ class SubmissionForm(forms.ModelForm[System]):
             cohort=data["cohort"],
             trained_on_dev=data["trained_on_dev"],
             visibility=data["visibility"] or Submission.Visibility.NAMED,
-            system={name: data[name] for name in DECLARED},
+            system={name: data[name] for name in (*DECLARED, "field_values")},
             request_key=data["request_key"],
             fields=data["field"],
         )

@@ -13,7 +13,7 @@ from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.queue import leases
 from leaderboard.queue.models import PENDING
-from leaderboard.submissions.declarations import redeclare, review_again
+from leaderboard.submissions.declarations import redeclare, review_again, with_answers
 from leaderboard.submissions.departures import noting_departure
 from leaderboard.submissions.models import Submission
 
@@ -47,9 +47,12 @@ def change_entry(
     visibility: str | None = None,
     trained_on_dev: bool | None = None,
     system: Mapping[str, Any] | None = None,
+    answers: Mapping[str, Any] | None = None,
 ) -> None:
-    """`system` holds fields of `System`. What is left out stays as it is."""
+    """`system` holds fields of `System`, and `answers` the track's entry fields. What is left out stays as it is."""
     track, was = lock_entry(submission), submission.visibility
+    if answers:
+        system = {**(system or {}), "field_values": with_answers(submission, answers)}
     visibility = visibility or was
     fields: dict[str, Any] = {"visibility": visibility}
     if trained_on_dev is not None:

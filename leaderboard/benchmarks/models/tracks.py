@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from grading.limits import MIB
 from leaderboard.accounts.models import Team, User
-from leaderboard.benchmarks.entry_fields import validate_entry_fields
+from leaderboard.benchmarks.entry_fields import EntryField, definitions, validate_entry_fields
 
 WEB_ADDRESS = URLValidator(schemes=["http", "https"])
 
@@ -139,6 +139,10 @@ class Track(models.Model):
     def all_admissions(self) -> "models.QuerySet[Admission]":
         """Each holds for every phase, in whichever it was asked for."""
         return Admission.objects.filter(track__benchmark=self.benchmark_id, track__slug=self.slug)
+
+    @property
+    def asked_fields(self) -> tuple[EntryField, ...]:
+        return definitions(self.entry_fields)
 
     @property
     def is_closed(self) -> bool:

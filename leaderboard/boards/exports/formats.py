@@ -32,6 +32,7 @@ def described(board: Board, entry: BoardEntry, rank: int | None) -> dict[str, An
         "date": entry.date.isoformat(timespec="seconds"),
         "scores": {key: {end: total[end] for end in _NO_TOTAL} for key, total in scores.items()},
         "notes": _in_order(board, entry.notes),
+        "declared": {f.key: f.held(entry.field_values) for f in board.entry_fields if f.key in entry.field_values},
     }
 
 
@@ -46,6 +47,7 @@ def document(board: Board, entries: Sequence[BoardEntry], count: int, search: st
         "count": count,
         "ranked_by": board.ranked_by.key,
         "metrics": [{name: getattr(each, name) for name in _OF_METRIC} for each in board.metrics],
+        "entry_fields": [each.model_dump() for each in board.entry_fields],
         "edition": edition.number,
         "dataset_version": edition.version.number,
         "signature": edition.signature,
@@ -98,6 +100,14 @@ def _about(board: Board) -> dict[str, object]:
     }
 
 
+def _declared_names(board: Board) -> list[str]:
+    return [*_DECLARED, *(each.name for each in board.entry_fields)]
+
+
+def _declared(board: Board, entry: BoardEntry) -> list[object]:
+    return [getattr(entry, name) for name in _DECLARED] + [each.held(entry.field_values) for each in board.entry_fields]
+
+
 def as_csv(board: Board, entries: Sequence[BoardEntry]) -> str:
     scores = [metric.key for metric in board.edition.shown_scores]
     notes = [metric.key for metric in board.metrics if metric.key not in scores]
@@ -106,13 +116,13 @@ def as_csv(board: Board, entries: Sequence[BoardEntry]) -> str:
 
     def rows() -> Iterator[list[object]]:
         yield [
-            *("rank", "rank_best", "rank_worst", *_DECLARED),
+            *("rank", "rank_best", "rank_worst", *_declared_names(board)),
             *(f"{key}{end}" for key in scores for end in ("", "_low", "_high")),
             *(*notes, "date", "submission", *about),
         ]
         for entry in entries:
             yield [
-                *(rank(entry), *ranges.get(entry, (None, None)), *[getattr(entry, name) for name in _DECLARED]),
+                *(rank(entry), *ranges.get(entry, (None, None)), *_declared(board, entry)),
                 *[entry.scores.get(key, _NO_TOTAL)[end] for key in scores for end in _NO_TOTAL],
                 *(
                     *map(entry.notes.get, notes),
@@ -131,13 +141,13 @@ def _sliced_csv(sheet: Sheet) -> str:
     names = [f"{column.key or board.ranked_by.key}{end}" for column in sheet.columns for end in ("", "_low", "_high")]
     rows = (
         [
-            *(row.rank, *[getattr(row.entry, name) for name in _DECLARED]),
+            *(row.rank, *_declared(board, row.entry)),
             *[row.totals.get(column.key, _NO_TOTAL)[end] for column in sheet.columns for end in _NO_TOTAL],
             *(row.entry.submission, *about.values()),
         ]
         for row in sheet.rows
     )
-    return "".join(csv_lines([["rank", *_DECLARED, *names, "submission", *about], *rows]))
+    return "".join(csv_lines([["rank", *_declared_names(board), *names, "submission", *about], *rows]))
 
 
 def as_markdown(board: Board, entries: Sequence[BoardEntry]) -> str:
@@ -161,13 +171,16 @@ def _markdown(sheet: Sheet) -> str:
         "System",
         "Organisation",
         *(text(each.label) for each in sheet.columns),
+        *(text(each.label) for each in sheet.board.entry_fields),
         "Date",
     ]
-    rule = ["--:", *["--:"] * ranged, ":--", ":--", *["--:"] * len(sheet.columns), ":--"]
+    rule = ["--:", *["--:"] * ranged, ":--", ":--", *["--:"] * len(sheet.columns)]
+    rule += [":--"] * (len(head) - len(rule))
     body = (
         [
             *(str(row.rank or "–"), *[row.range] * ranged, text(row.name), text(row.entry.affiliation)),
             *(figure(row, column) for column in sheet.columns),
+            *(text(row.answer(each)) for each in sheet.board.entry_fields),
             row.entry.date.date().isoformat(),
         ]
         for row in sheet.rows

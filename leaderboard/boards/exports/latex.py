@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.text import Truncator
 
+from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.boards.exports.escaping import definitions_for, flowing, latex_text
 from leaderboard.boards.exports.sheets import Column, Sheet, SheetRow
 
+_Column = Column | EntryField
 _LINE = 39.0
 """The `article` class's, which is among the narrowest in use."""
 _WIDEST = 64.0
@@ -40,9 +42,10 @@ def typeset(sheet: Sheet) -> str:
     return f"% Needs \\usepackage{{booktabs,graphicx}}.\n{definitions_for(body)}{body}"
 
 
-def _panels(sheet: Sheet) -> Iterator[list[Column]]:
-    panel: list[Column] = []
-    for column in sheet.columns:
+def _panels(sheet: Sheet) -> Iterator[list[_Column]]:
+    panel: list[_Column] = []
+    columns: list[_Column] = [*sheet.columns, *sheet.board.entry_fields]
+    for column in columns:
         if panel and _NAME_WIDTHS[0] + _width_of(sheet, [*panel, column]) > _WIDEST:
             yield panel
             panel = []
@@ -50,7 +53,7 @@ def _panels(sheet: Sheet) -> Iterator[list[Column]]:
     yield panel
 
 
-def _tabulars(sheet: Sheet, columns: list[Column]) -> Iterator[list[str]]:
+def _tabulars(sheet: Sheet, columns: list[_Column]) -> Iterator[list[str]]:
     longest = max((_width(" ".join(_named(sheet, row))) for row in sheet.rows), default=0)
     room = min(max(_LINE - _width_of(sheet, columns), _NAME_WIDTHS[0]), _NAME_WIDTHS[1], max(longest, 4))
     ranged = sheet.has_ranges
@@ -89,31 +92,39 @@ def _pages(sheet: Sheet, room: float) -> Iterator[list[SheetRow]]:
     yield page
 
 
-def _figure(sheet: Sheet, row: SheetRow, column: Column) -> str:
+def _figure(sheet: Sheet, row: SheetRow, column: _Column) -> str:
+    if isinstance(column, EntryField):
+        return flowing(_printed(sheet, row, column)[0])
     value, spread, best = _printed(sheet, row, column)
     text = rf"\textbf{{{latex_text(value)}}}" if best else latex_text(value)
     return text + rf" {{\tiny({latex_text(spread)})}}" * bool(spread)
 
 
-def _printed(sheet: Sheet, row: SheetRow, column: Column) -> tuple[str, str, bool]:
-    """There is room for the ranking metric's interval alone."""
+def _printed(sheet: Sheet, row: SheetRow, column: _Column) -> tuple[str, str, bool]:
+    """There is room for the ranking metric's interval alone, and for the beginning of a long answer."""
+    if isinstance(column, EntryField):
+        return Truncator(row.answer(column)).chars(30, "..."), "", False
     value, spread, best = row.figure(column)
     return value, spread * (column.metric == sheet.board.ranked_by), best
 
 
-def _heading(column: Column) -> str:
-    if column.brief:
+def _heading(column: _Column) -> str:
+    if _is_brief(column):
         return rf"\rotatebox{{90}}{{{flowing(Truncator(column.label).chars(30))}}}"
     return r"\shortstack[r]{" + r"\\".join(rf"\strut {flowing(line)}" for line in textwrap.wrap(column.label, 11)) + "}"
 
 
-def _width_of(sheet: Sheet, columns: Sequence[Column]) -> float:
+def _is_brief(column: _Column) -> bool:
+    return isinstance(column, Column) and column.brief
+
+
+def _width_of(sheet: Sheet, columns: Sequence[_Column]) -> float:
     """Of all but the names, going by the first and last rows."""
     rows = [*sheet.rows[:20], *sheet.rows[-20:]]
 
-    def width(column: Column) -> float:
+    def width(column: _Column) -> float:
         figures = (_printed(sheet, row, column) for row in rows)
-        headings = [] if column.brief else map(_width, textwrap.wrap(column.label, 11))
+        headings = [] if _is_brief(column) else map(_width, textwrap.wrap(column.label, 11))
         return max([*headings, *(_DIGIT * (len(a) + 0.8 * (len(b) + 3) * bool(b)) for a, b, _ in figures)], default=1)
 
     ranges = max(3, *(_DIGIT * len(row.range) for row in rows)) + _GAP if sheet.has_ranges else 0

@@ -7,6 +7,7 @@ from typing import Any
 from grading.scorers.base import Dimension
 from grading.statistics import Metric, Total
 from grading.statistics.marked import MARKED
+from leaderboard.benchmarks.entry_fields import EntryField, plain
 from leaderboard.boards.analysis.rivals import headline_of
 from leaderboard.boards.analysis.slices import Cells, best_of_slices, ranking_on, shown_slices, slices_of
 from leaderboard.boards.ranking.board import Board
@@ -47,6 +48,9 @@ class SheetRow:
     @property
     def range(self) -> str:
         return span_text(self.span)
+
+    def answer(self, field: EntryField) -> str:
+        return plain(field.held(self.entry.field_values)) or "–"
 
     def figure(self, column: Column) -> tuple[str, str, bool]:
         """A score and its interval as they are printed, and whether it is the board's best."""

@@ -12,6 +12,7 @@ from grading.limits import MIB
 from grading.scorers import REPORTED, get_scorer
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_items, open_set
+from leaderboard.benchmarks.entry_fields import PREFIX
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.benchmarks.shares import private_items
 from leaderboard.boards.exports.spreadsheets import csv_lines
@@ -22,6 +23,7 @@ from leaderboard.submissions.moderating import with_copies
 
 Rows = Iterator[Iterable[object]]
 
+_ANSWERS = "system__field_values"
 _COLUMNS = {
     "submission": "submission_id",
     "date": "submission__created_at",
@@ -52,14 +54,19 @@ def entry_rows(track: Track) -> Rows:
     shares = ["", "private_"] if any(edition.private_percent for edition in editions) else [""]
     figures = [(share, key, part) for share in shares for key in keys for part in ("value", "low", "high")]
     headings = (f"{share}{key}_{part}".removesuffix("_value") for share, key, part in figures)
-    yield [*_COLUMNS, "identical", "current", *headings]
+    # With the answers to fields that the track has since dropped.
+    given = {key for each in track.submissions.values_list(_ANSWERS, flat=True).iterator(500) for key in each}
+    asked = dict.fromkeys([*(each.key for each in track.asked_fields), *sorted(given)])
+    yield [*_COLUMNS, "identical", "current", *headings, *(PREFIX + key for key in asked)]
 
     graded = Evaluation.objects.filter(edition__in=editions).order_by("-edition__number", "submission__created_at")
     copied = set(with_copies(track).values_list("answers_digest", flat=True))
-    for row in graded.values(*_COLUMNS.values(), "edition_id", "scores", "private_scores").iterator(500):
+    rows = graded.values(*_COLUMNS.values(), "edition_id", "scores", "private_scores", f"submission__{_ANSWERS}")
+    for row in rows.iterator(500):
         scores = (row[f"{share}scores"].get(key, {}).get(part) for share, key, part in figures)
         current = row["edition_id"] == track.edition_id
-        yield [*map(row.get, _COLUMNS.values()), current and row["answers_digest"] in copied, current, *scores]
+        identical, answers = current and row["answers_digest"] in copied, row[f"submission__{_ANSWERS}"]
+        yield [*map(row.get, _COLUMNS.values()), identical, current, *scores, *map(answers.get, asked)]
 
 
 def whole_export(track: Track) -> Iterator[bytes]:

@@ -13,6 +13,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 
 from grading.problems import BadInput
 from leaderboard.benchmarks.access import may_download_questions
+from leaderboard.benchmarks.entry_fields import plain
 from leaderboard.benchmarks.models import Edition
 from leaderboard.boards.analysis.rivals import headline_of
 from leaderboard.boards.cache import shared_among_visitors, until_changed, whatever_the_entries
@@ -60,9 +61,18 @@ def _page(request: HttpRequest, found: Board) -> HttpResponse:
         "judge_audit": judge_audit(found),
         "longest_search": LONGEST_SEARCH,
         "kinds": Submission.Kind.choices,
+        "field_filters": _field_filters(found, dict(selection.declared)),
         "may_download": may_download_questions(request.user, found.edition),
     }
     return render(request, "boards/board.html", context)
+
+
+def _field_filters(board: Board, typed: dict[str, str]) -> list[tuple[Any, ...]]:
+    """Each entry field, with the value that is sought, the least and the most."""
+    return [
+        (field, *(plain(field.read(typed.get(field.name + end))) for end in ("", ".min", ".max")))
+        for field in board.entry_fields
+    ]
 
 
 @xframe_options_exempt

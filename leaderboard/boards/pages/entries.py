@@ -8,6 +8,7 @@ from django.shortcuts import render
 from numpy import format_float_positional
 
 from grading.problems import BadInput
+from leaderboard.benchmarks.entry_fields import answers_in
 from leaderboard.boards.analysis.comparison import Comparison, Gap, compare_entries
 from leaderboard.boards.analysis.declarations import declarations_of
 from leaderboard.boards.analysis.profiles import Profile, profile_of
@@ -40,6 +41,7 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
             (each, row.scores.get(each.key), public and public.scores.get(each.key)) for each in edition.shown_scores
         ],
         "notes": [(each, row.entry.notes[each.key]) for each in board.metrics if each.key in row.entry.notes],
+        "answers": answers_in(board.entry_fields, row.entry.field_values),
         "declarations": declarations_of(row.entry),
         "rivalry": rivalry_links(board, rivalry_of(board, row.entry)),
         "badge": row.rank and _badge(request, board, submission),

@@ -21,6 +21,7 @@ from leaderboard.boards.analysis.slices import shown_dimensions
 from leaderboard.boards.cache import whatever_the_entries
 from leaderboard.boards.pages.links import link, parameters
 from leaderboard.boards.ranking.board import Board, board_of, find_published_edition, has_final_ranking
+from leaderboard.boards.ranking.declared import filters_in
 from leaderboard.boards.ranking.selection import Selection
 
 T = TypeVar("T")
@@ -69,7 +70,8 @@ def edition_at(request: HttpRequest, benchmark: str, track: str, number: int | N
 
 def selection_at(request: HttpRequest) -> Selection:
     search, kind, sort, per = (request.GET.get(name, "").strip() for name in ("q", "kind", "sort", "per"))
-    return Selection(search, kind, sort, per, _number(request, "top", '"top" is a number of rows.') or None)
+    top = _number(request, "top", '"top" is a number of rows.') or None
+    return Selection(search, kind, sort, per, top, filters_in(request.GET))
 
 
 def _number(request: HttpRequest, name: str, refusal: str) -> int | None:

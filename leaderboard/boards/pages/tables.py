@@ -11,6 +11,7 @@ from django.utils.safestring import mark_safe
 from grading.reading.report import counted
 from grading.statistics import Metric
 from grading.statistics.marked import MARKED
+from leaderboard.benchmarks.entry_fields import plain
 from leaderboard.boards.analysis.rivals import Rivalry
 from leaderboard.boards.cache import whatever_the_entries
 from leaderboard.boards.pages.links import link
@@ -122,7 +123,10 @@ def board_table(
 
     chosen = tuple(map(references_of(board).index, references))
     around = _around(board, chosen, selection, scale, pickable, inert, bool(ranges))
-    return around | {"rows": mark_safe("".join(map(line, entries))), "roomy": len(board.metrics) == 1}
+    return around | {
+        "rows": mark_safe("".join(map(line, entries))),
+        "roomy": len(board.metrics) + len(board.entry_fields) == 1,
+    }
 
 
 @whatever_the_entries
@@ -151,11 +155,12 @@ def _around(
         "plotted": board.metrics.index(board.ranked_by) + 1,
         "pickable": pickable,
         "ranged": ranged,
-        "columns": 4 + len(board.metrics) + pickable,
+        "columns": 4 + len(board.metrics) + len(board.entry_fields) + pickable,
         "headings": {
             "rank": heading("rank", "Rank", *rising),
             "name": heading("name", "System", *rising),
             "organisation": heading("organisation", "organisation", *rising),
+            "fields": [(each.type, heading(each.name, each.label, *rising)) for each in board.entry_fields],
             "date": heading("date", "Date", *falling),
             "metrics": [
                 heading(
@@ -202,7 +207,9 @@ def _row(board: Board, entry: BoardEntry, best: tuple[bool, ...], scale: Scale, 
     printed = list(map(cell, board.metrics, best))
     total, plotted = entry.scores.get(board.ranked_by.key, {}), board.metrics.index(board.ranked_by) + 1
     line = line_of(board, entry, None, cells=printed, bar=scale.bar(entry.value, total.get("low"), total.get("high")))
-    return render_to_string("boards/row.html", {"line": line, "entry": entry, "plotted": plotted, "pickable": pickable})
+    answers = [(each.type, plain(each.held(entry.field_values))) for each in board.entry_fields]
+    context = {"line": line, "entry": entry, "plotted": plotted, "pickable": pickable, "answers": answers}
+    return render_to_string("boards/row.html", context)
 
 
 def cite(board: Board, references: Iterable[Reference]) -> list[CitedLine]:

@@ -16,6 +16,7 @@ from grading.statistics import SHARE
 from grading.statistics.intervals import Floats
 from leaderboard.accounts.requests import Viewer
 from leaderboard.benchmarks.access import find_edition, visible_benchmarks
+from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.benchmarks.models import Benchmark, Edition, Track
 from leaderboard.boards import cache
 from leaderboard.boards.changes import mark_of
@@ -116,6 +117,10 @@ class Board:
         edition = self.edition
         notes = () if edition.disclosure.questions_hidden else edition.metrics
         return *edition.shown_scores, *(each for each in notes if each.kind == "note")
+
+    @cached_property
+    def entry_fields(self) -> tuple[EntryField, ...]:
+        return self.edition.track.asked_fields
 
     @property
     def marked_questions(self) -> int:

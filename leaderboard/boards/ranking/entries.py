@@ -17,6 +17,7 @@ from django.db.models import F, Q, QuerySet
 
 from grading.statistics import Metric
 from grading.statistics.intervals import Floats
+from leaderboard.benchmarks.entry_fields import Value
 from leaderboard.benchmarks.models import Edition
 from leaderboard.boards.cache import mirrored
 from leaderboard.boards.changes import AROUND, Mark, changed_between
@@ -67,6 +68,8 @@ class BoardEntry:
     """Equal for the entries of one team that have one name."""
     error: float = math.nan
     """The standard error of `value`, as its interval gives it."""
+    field_values: Mapping[str, Value] = field(default_factory=dict)
+    """As stored. Only the answers to fields that the track still has are shown."""
 
     @property
     def affiliation(self) -> str:
@@ -196,6 +199,7 @@ def _keeping_anonymity(picks: list[BoardEntry]) -> list[BoardEntry]:
 
 _JOINED = {
     "team_name": F("submission__team__name"),
+    "field_values": F("submission__system__field_values"),
     **{
         name: F(f"submission__system__{name}") for name in ("name", "organisation", "ensemble", "paper_url", "code_url")
     },
@@ -237,6 +241,7 @@ def _entry(row: Mapping[str, Any], metric: Metric) -> BoardEntry:
         items_file=row["items_file"],
         words=folded(f"{name}\t{organisation}\t{team}"),
         order=(metric.order(value), row["created_at"], row["id"]),
+        field_values=row["field_values"] if named else {},
         system_key=hash((row["team_id"], row["name"])),
         error=math.nan if value is None else metric.error_in(scores[metric.key]),
     )

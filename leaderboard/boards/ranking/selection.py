@@ -10,6 +10,7 @@ from grading.reading.report import quote
 from grading.statistics import Metric
 from leaderboard.boards.cache import until_changed
 from leaderboard.boards.ranking.board import Board
+from leaderboard.boards.ranking.declared import Filters, passes, sort_key
 from leaderboard.boards.ranking.entries import BoardEntry, best_of_each_team
 from leaderboard.boards.ranking.folding import folded
 from leaderboard.boards.ranking.references import Reference, references_of
@@ -22,7 +23,8 @@ LONGEST_SEARCH = 200
 class Selection:
     """`sort` is rank, name, organisation, date or a metric's key. Best, A and newest come first; "-" turns it round.
 
-    With `per` set to "team", a team has one row. `top` keeps only so many rows.
+    With `per` set to "team", a team has one row. `top` keeps only so many rows. An entry field's name
+    is a `sort` too, and `declared` filters by such fields.
     """
 
     search: str = ""
@@ -30,10 +32,12 @@ class Selection:
     sort: str = ""
     per: str = ""
     top: int | None = None
+    declared: Filters = ()
 
     @property
     def query(self) -> dict[str, str]:
-        return {"q": self.search, "kind": self.kind, "sort": self.sort, "per": self.per, "top": str(self.top or "")}
+        fixed = {"q": self.search, "kind": self.kind, "sort": self.sort, "per": self.per, "top": str(self.top or "")}
+        return fixed | dict(self.declared)
 
 
 def select(board: Board, selection: Selection) -> list[BoardEntry]:
@@ -66,6 +70,9 @@ def _places(board: Board, selection: Selection) -> "array[int]":
         places = [place for place in places if listed[place].kind == selection.kind]
     for word in folded(selection.search).split():
         places = [place for place in places if word in listed[place].words]
+    for name, typed in selection.declared:
+        wanted = passes(board.entry_fields, name, typed)
+        places = [place for place in places if wanted(listed[place])]
     if selection.per:
         # An anonymous entry keeps a row of its own, or the rows that vanished would say whose it is.
         best = set(
@@ -90,6 +97,7 @@ def _sort_key(board: Board, name: str) -> Callable[[BoardEntry], Any]:
         "organisation": lambda entry: folded(entry.affiliation) or None,
         "date": lambda entry: -entry.date.timestamp(),
         **{metric.key: best_first(metric) for metric in board.metrics},
+        **{field.name: sort_key(field) for field in board.entry_fields},
     }
     if name not in keys:
         raise BadInput(f"This board cannot be sorted by {quote(name)}. Choose one of: {', '.join(keys)}.")

@@ -1,7 +1,7 @@
 """Sending a file to a track, and following what becomes of it."""
 
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -11,7 +11,7 @@ from rich.markup import escape
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from grading.limits import describe_size
-from grading.problems import BadInput
+from grading.problems import BadInput, error
 from grading.terminal import progress_bar, tell
 from leaderboard.cli.client.connection import Answer, Connection
 from leaderboard.cli.client.showing import describe_status, plain
@@ -36,6 +36,26 @@ def default_name(file: Path) -> str:
     while named.suffix.lower() in _ENDINGS:
         named = named.with_suffix("")
     return plain(named.name).strip()[:100] or "Unnamed system"
+
+
+def answers_for(tracks: Mapping[str, Answer], declared: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Each track's share of the KEY=VALUE pairs, as fields of its form. They are checked before any upload."""
+    from leaderboard.benchmarks.entry_fields import definitions, read_values
+
+    if bare := [each for each in declared if "=" not in each]:
+        raise BadInput(f'--declare takes KEY=VALUE, such as parameters=7B, and not "{plain(bare[0])}".')
+    typed = {key.strip(): value for key, _, value in (plain(each).partition("=") for each in declared)}
+    asked = {route: definitions(track.get("entry_fields", [])) for route, track in tracks.items()}
+    elsewhere = {field.key for fields in asked.values() for field in fields}
+    for fields in asked.values():
+        others = elsewhere - {field.key for field in fields}
+        try:
+            read_values(fields, {key: value for key, value in typed.items() if key not in others})
+        except BadInput as refusal:
+            how = " ".join(f"--declare {field.key}=…" for field in fields)
+            said = [*(each.message for each in refusal.problems), *[f"Nothing was sent. It takes: {how}"] * bool(how)]
+            raise BadInput(error(plain(line)) for line in said) from None
+    return {route: {f.name: typed[f.key] for f in fields if f.key in typed} for route, fields in asked.items()}
 
 
 def send(site: Connection, route: str, track: Answer, file: Path, fields: Mapping[str, Any], key: str = "") -> Answer:

@@ -91,6 +91,11 @@ def board(
         print(f"This is the ranking for --source-language {cohort}. Each has its own.")
 
 
+def _describe_field(field: dict[str, Any]) -> str:
+    takes = "|".join(field["choices"]) or {"boolean": "yes|no"}.get(field["type"], field["type"].upper())
+    return f"{field['key']}={takes}" + " (required)" * field["required"]
+
+
 def _print_track(track: dict[str, Any]) -> None:
     limits, quota = track["limits"], track["quota"] or {}
     takes = {"predictions": track["accepts_files"] and limits["predictions_bytes"], "bundles": limits["bundle_bytes"]}
@@ -107,6 +112,7 @@ def _print_track(track: dict[str, Any]) -> None:
         "Takes": ", ".join(f"{kind} up to {describe_size(size)}" for kind, size in takes.items() if size),
         "Ranked by": track["ranked_by"],
         "--source-language": " ".join(cohort["key"] for cohort in track["cohorts"]),
+        "--declare": "; ".join(map(_describe_field, track.get("entry_fields", ()))),
         "Quota": periods(limits["daily_quota"], limits["total_quota"]),
         "You have left": quota and f"{periods(quota['left_today'], quota['left_in_all'])}, as {track['team']}",
         "You cannot submit": track["refusal"],

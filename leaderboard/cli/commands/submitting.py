@@ -85,6 +85,9 @@ def submit(
     timeout: Timeout = None,
     as_json: Json = False,
     field: Field = None,
+    declare: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of the track's entry fields: parameters=7B.")
+    ] = None,
 ) -> None:
     """Submit a file. This accepts the benchmark's rules, which `proctor tracks BENCHMARK/TRACK` shows."""
     from leaderboard.cli.client import connection, sending
@@ -112,6 +115,7 @@ def submit(
         if track["cohorts"] and not source_language.strip():
             keys = ", ".join(cohort["key"] for cohort in track["cohorts"])
             raise BadInput(showing.plain(f"{track['benchmark']}/{track['slug']} needs --source-language: {keys}."))
+    answers = sending.answers_for(tracks, declare or ())
     for rules in dict.fromkeys(track["rules_url"] for track in tracks.values()):
         tell(showing.plain(f"By submitting, you accept the rules at {rules}"))
     request_key = key.strip() or uuid.uuid4().hex
@@ -120,7 +124,7 @@ def submit(
             # With a key of the caller's, this may be the very upload that used the last slot.
             if track["refusal"] and not key:
                 raise BadInput(showing.plain(track["refusal"]))
-            made.append(sending.send(site, f"{route}/submissions", track, file, fields, request_key))
+            made.append(sending.send(site, f"{route}/submissions", track, file, fields | answers[route], request_key))
             tell(f"Submitted as {made[-1]['id']}")
         except BadInput as refusal:
             codes.append(_refused(f"{track['benchmark']}/{track['slug']}", refusal, as_json))

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.accounts.models import Team, User
+from leaderboard.benchmarks.entry_fields import answers_in, plain
 from leaderboard.benchmarks.models import DatasetVersion, Track
 from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
 from leaderboard.files.fields import StoredName
@@ -98,6 +99,13 @@ class Submission(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.pk])
+
+    @property
+    def field_answers(self) -> list[tuple[str, str]]:
+        """For its team and the organisers. An answer to a field that the track has dropped goes by its key."""
+        fields, values = self.track.asked_fields, self.system.field_values
+        dropped = sorted(values.keys() - {each.key for each in fields})
+        return answers_in(fields, values) + [(f"{key} (no longer asked)", plain(values[key])) for key in dropped]
 
     @property
     def is_model(self) -> bool:

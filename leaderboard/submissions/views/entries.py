@@ -14,6 +14,7 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import admissions
 from leaderboard.benchmarks.access import find_edition
 from leaderboard.submissions import managing, picks
+from leaderboard.submissions.asking import form_field
 from leaderboard.submissions.declarations import DECLARED
 from leaderboard.submissions.models import Submission, System
 from leaderboard.submissions.visibility import own_submissions
@@ -47,11 +48,14 @@ def edit(request: SignedInRequest, submission: UUID) -> HttpResponse:
     found = _own(request, submission)
     initial = {"visibility": found.visibility, "trained_on_dev": found.trained_on_dev}
     form = EntryForm(request.POST or None, instance=System.objects.get(pk=found.system_id), initial=initial)
+    asked = found.track.asked_fields
+    form.fields |= {each.name: form_field(each, found.system.field_values, insisting=False) for each in asked}
     if form.is_valid():
         edits = form.edits
         with refusals.in_form(form):
             system = {name: edits.pop(name) for name in DECLARED if name in edits}
-            managing.change_entry(request.user, found, system=system, **edits)
+            answers = {each.key: edits.pop(each.name) for each in asked if each.name in edits}
+            managing.change_entry(request.user, found, system=system, answers=answers, **edits)
             messages.success(request, "The entry is saved." if form.has_changed() else "You changed nothing.")
             return redirect(found)
     context = {"submission": found, "form": form}

@@ -52,6 +52,18 @@ def proctor(db, monkeypatch, capsys, tmp_path, network):
     return run
 
 
+def test_entry_fields_are_checked_before_the_upload_and_go_to_the_tracks_that_ask_them(proctor, track):
+    size = {"key": "size", "label": "Parameters", "type": "number", "required": True}
+    making.track("quiz/open", rules={"entry_fields": [size]})
+    for declared in ("", "--declare size=big", "--declare size", "--declare size=7B --declare sise=1"):
+        done = proctor(f"submit my-model.json --to quiz/main --to quiz/open {declared}")
+        assert (done.code, Submission.objects.count()) == (2, 0), declared
+    assert "size=NUMBER (required)" in proctor("tracks quiz/open").out
+    assert proctor("submit my-model.json --to quiz/main --to quiz/open --declare size=7B").code == 0
+    stored = dict(Submission.objects.values_list("track__slug", "system__field_values"))
+    assert stored == {"main": {}, "open": {"size": 7_000_000_000}}
+
+
 def test_submitting_names_the_rules_and_ends_with_scores_and_a_rank(proctor, track):
     making.graded("bo", track, exam_answers(9))
     done = proctor("submit my-model.json --to quiz/main --wait")

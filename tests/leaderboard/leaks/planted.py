@@ -65,6 +65,7 @@ PARAMETERS = {
     "reference": lambda place: place.track.references.values_list("pk", flat=True),
     "marker": lambda place: place.track.markers.values_list("pk", flat=True),
     "mark": lambda place: Mark.objects.filter(answer__track=place.track).values_list("pk", flat=True)[:1],
+    "field": lambda place: [each.key for each in place.track.asked_fields],
     "user": lambda place: place.track.benchmark.organisers.values_list("pk", flat=True),
     "team": lambda place: Invitation.objects.values_list("team", flat=True),
     "token": lambda place: [making.user(PARTICIPANT).tokens.first().pk],
@@ -85,6 +86,7 @@ QUERIES = {
     "sort": lambda place: [
         "name",
         "organisation",
+        *["declared.base"] * bool(place.track.entry_fields),
         "answer_length" if place.track.edition.version.dev_digest else "date",
     ],
     "share": lambda place: ["private"],
@@ -149,6 +151,9 @@ def _choices(right):
 def _entered(track, answers, send=None, **entry):
     send = send or (lambda who, *arguments, **declared: making.enter(who, track, *arguments, **declared))
     declared = {"organisation": NAME, "training_data": NAME, "paper_url": f"https://example.org/{NAME}"}
+    declared["field_values"] = {"base": NAME}
+    Track.objects.filter(pk=track.pk).update(entry_fields=[{"key": "base", "label": "Base model"}])
+    track.refresh_from_db(fields=["entry_fields"])
     entries = [
         send(PARTICIPANT, answers(120), f"{NAME} one", visibility="anonymous", system=declared, **entry),
         send(PARTICIPANT, answers(100), f"{NAME} two", visibility="private", system=declared, **entry),
@@ -289,6 +294,7 @@ def change_names():
     """From first in the alphabet to last, and so that a search no longer finds them."""
     for model, fields in {System: ["name", "organisation"], Team: ["name"], User: ["username"]}.items():
         model.objects.update(**{field: Replace(field, Value(NAME), Value("zzzname")) for field in fields})
+    System.objects.filter(field_values__base=NAME).update(field_values={"base": "zzzname"})
 
 
 def change_private_entries():

@@ -36,6 +36,11 @@ _TABLE = {
     "cli.commands.score:Granularity": "grading.scorers.exams.command:Granularity",
     "cli.commands.score:SeveralGranularities": "grading.scorers.exams.command:SeveralGranularities",
     "console.moving": "console.added_entries",
+    **{f"console.added_entries:{name}": f"console.past_entries:{name}" for name in ("PastBoardForm", "past_entries")},
+    **{
+        f"catalogue.past_boards:{name}": f"catalogue.past_columns:{name}"
+        for name in ("COLUMNS", "OPTIONAL", "MOST_BYTES", "MOST_ROWS")
+    },
     "formatting": "web.formatting",
     "health": "operations.health",
     "logs": "web.logs",

@@ -33,7 +33,9 @@ def datasets(request: SignedInRequest, benchmark: str, track: str) -> HttpRespon
             return redirect(drafts.begin(request.user, found, test, dev, **form.request()))
         except BadInput as bad:
             problems = bad.problems
-    versions = [(version, describe_changes(version.changes)) for version in found.versions.reverse()]
+    versions = [
+        (version, describe_changes(version.changes)) for version in found.versions.reverse() if not version.is_reported
+    ]
     unsaved = found.drafts.select_related("made_by").defer("report", "plan").order_by("-pk")
     context = {"track": found, "form": form, "problems": problems, "versions": versions, "drafts": unsaved}
     context["wrong_test_sets"] = wrong_test_sets(found.benchmark.tracks.filter(pk=found.pk))
@@ -44,7 +46,7 @@ def labels(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
     """Finds a question by its id or its words, and takes a correction of its label."""
     found = own_track(request, benchmark, track)
     base = drafts.latest_edition(found)
-    if base is None or base.program_file:
+    if base is None or base.program_file or base.is_reported:
         return redirect("console:datasets", *found.address)
     dataset, wanted = load_items(base.version.test_digest), request.GET.get("q", "").strip()
     context = {"track": found, "version": base.version, "wanted": wanted}

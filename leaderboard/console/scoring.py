@@ -24,6 +24,8 @@ class AuditForm(forms.Form):
 def scoring(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     found = own_track(request, benchmark, track)
     base = drafts.latest_edition(found)
+    if base and base.is_reported:
+        return redirect("console:reported-board", *found.address)
     form = ScoringForm(found, base, request.POST or None)
     problems: tuple[Problem, ...] = ()
     if base and form.is_valid():

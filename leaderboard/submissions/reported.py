@@ -22,9 +22,9 @@ from leaderboard.submissions.models import Evaluation, Submission
 
 @dataclass(frozen=True)
 class PastEntry:
-    """`system` holds fields of `System`. With `other_set` named, it is cited beside the board and not ranked."""
+    """`system` holds fields of `System`. One that `is_cited` stands beside the board, and needs no day."""
 
-    day: date
+    day: date | None
     name: str
     team: str
     system: Mapping[str, Any]
@@ -32,6 +32,11 @@ class PastEntry:
     cohort: str = ""
     trained_on_dev: bool = False
     other_set: str = ""
+    human: bool = False
+
+    @property
+    def is_cited(self) -> bool:
+        return self.human or bool(self.other_set)
 
 
 def outside_team(benchmark: Benchmark, name: str) -> Team:
@@ -48,7 +53,7 @@ def add_past_entries(actor: User, edition: Edition, entries: Sequence[PastEntry]
     if track.edition_id != edition.pk:
         raise BadInput("The track moved to another edition meanwhile. Nothing was imported.")
     for entry in entries:
-        (_cite if entry.other_set else _rank)(actor, edition, entry)
+        (_cite if entry.is_cited else _rank)(actor, edition, entry)
 
 
 @transaction.atomic
@@ -62,6 +67,8 @@ def remove(actor: User, submission: Submission) -> None:
 
 
 def _rank(actor: User, edition: Edition, entry: PastEntry) -> None:
+    if entry.day is None:
+        raise BadInput(f"{entry.name} has no date, and a ranked entry needs one.")
     team = outside_team(edition.track.benchmark, entry.team)
     # At noon, so that readers in nearly every time zone see the same day.
     when = datetime.combine(entry.day, time(12), UTC)
@@ -87,11 +94,17 @@ def _rank(actor: User, edition: Edition, entry: PastEntry) -> None:
 
 
 def _cite(actor: User, edition: Edition, entry: PastEntry) -> None:
-    source = f"{entry.system.get('organisation') or entry.team}, {entry.day.day} {entry.day:%b %Y}"
+    author = entry.system.get("organisation") or entry.team
+    if entry.day:
+        source = f"{author}, {entry.day.day} {entry.day:%b %Y}"
+    else:
+        source = "An earlier board" if author.rstrip("* ") == entry.name else author
     cohort = next((f" ({each.label})" for each in edition.cohorts if each.key == entry.cohort), "")
     known = {"system": f"{entry.name}{'*' * entry.trained_on_dev}{cohort}", "source": source, "split": entry.other_set}
-    fields = {"scores": dict(entry.scores), "url": entry.system.get("paper_url") or entry.system.get("code_url", "")}
-    if row := edition.track.references.filter(**known).first():
+    url = entry.system.get("paper_url") or entry.system.get("code_url", "")
+    fields = {"scores": dict(entry.scores), "url": url, "human": entry.human}
+    same_set = {} if entry.other_set else {"test_digest": edition.version.test_digest}
+    if row := edition.track.references.filter(**known, **same_set).first():
         change_reference(actor, row, fields)
     else:
         add_reference(actor, edition, known | fields)

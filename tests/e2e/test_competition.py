@@ -99,6 +99,7 @@ def import_past_entry(page, site):
     (site.folder / "old.csv").write_text("date,name,accuracy\n03/04/2021,Veteran,41.5\n")
     page.get_by_role("link", name="Import past entries").click()
     page.get_by_label("CSV file").set_input_files(site.folder / "old.csv")
+    page.get_by_label("This track's own test set").check()
     press(page, "Preview")
     expect(page.get_by_text("line 2")).to_be_visible()
     page.get_by_label("Dates like").select_option("day")

@@ -19,6 +19,7 @@ Rank,Date,Model,Affiliation,Links,Accuracy
 
 
 def send(track, text, **fields):
+    fields = {"measured_on": "other" if "other_set" in fields else "this", **fields}
     return press(
         "organiser", console_path("past-entries", track), file=SimpleUploadedFile("b.csv", text.encode()), **fields
     )

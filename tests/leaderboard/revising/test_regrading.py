@@ -193,7 +193,7 @@ def test_a_corrected_reported_score_survives_the_switch_and_later_editions(track
 def test_an_entry_reported_during_a_regrading_is_not_shown_as_left_behind(track):
     edition = making.new_edition(track, json_lines(exam_rows()))
     past = b"date,name,accuracy\n2021-03-24,old,91"
-    making.post_file(making.browser_of("organiser"), address(track, "past-entries"), past)
+    making.post_file(making.browser_of("organiser"), address(track, "past-entries"), past, measured_on="this")
     assert track.submissions.count() == 3
     assert not regrading.left_behind(edition).exists()
 

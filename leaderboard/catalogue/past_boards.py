@@ -16,7 +16,7 @@ from grading.reading import Fault, Record, Report, quote
 from grading.reading.dates import Order, as_day, order_shown
 from grading.reading.records import as_number, field_name
 from grading.reading.report import either, examples
-from leaderboard.benchmarks.entry_fields import definitions, read_values
+from leaderboard.benchmarks.entry_fields import read_values
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
 from leaderboard.catalogue import past_columns
@@ -96,7 +96,7 @@ def past_board_in(edition: Edition, table: PastTable, choices: Choices) -> PastB
 
 
 def _records(edition: Edition, table: PastTable, roles: Roles, board: str) -> list[Record]:
-    metrics, has = edition.score_metrics, f"The file has {examples(table.headings.values())}."
+    metrics, has = edition.score_metrics, f"The file has {examples(filter(None, table.headings.values()))}."
     if not {"name", STACKED} & set(roles.values()):
         raise BadInput(f'{has} It needs a column named "name", or one that you choose as the name.')
     if not set(map(score_role, metrics)) & set(roles.values()):
@@ -199,7 +199,7 @@ def is_past(day: date) -> bool:
 
 
 def _field_values(edition: Edition, record: Record) -> dict[str, Any]:
-    fields = [each for each in definitions(edition.track.entry_fields) if record.has(each.name)]
+    fields = [each for each in edition.track.asked_fields if record.has(each.name)]
     cells = {each.key: record.text(each.name).strip() for each in fields}
     try:
         given = {key: cell for key, cell in cells.items() if cell.casefold() not in _NOTHING - {"none"}}

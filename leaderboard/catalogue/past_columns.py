@@ -19,7 +19,6 @@ from grading.reading.report import Unrelated
 from grading.reading.sources import Layout, read_one, records_in
 from grading.reading.tables import MOST_COLUMNS, Columns
 from grading.statistics import Metric
-from leaderboard.benchmarks.entry_fields import definitions
 from leaderboard.benchmarks.models import Edition, Track
 
 MOST_BYTES = 4 * MIB
@@ -111,7 +110,7 @@ def roles_in(edition: Edition) -> dict[str, Role]:
         **{key: Role(key.capitalize(), (key, *others)) for key, others in OPTIONAL.items()},
         **{
             each.name: Role(f"Entry field: {each.label}", (each.name, each.key, each.label))
-            for each in definitions(edition.track.entry_fields)
+            for each in edition.track.asked_fields
         },
         BOARD: Role("Which board, in a file of several"),
     }

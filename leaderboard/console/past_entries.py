@@ -50,9 +50,7 @@ class PastBoardForm(forms.Form):
         self.fields["file"].required = not self.data.get("kept")
         if edition is None or edition.is_reported:
             del self.fields["measured_on"]
-            self.fields[
-                "other_set"
-            ].help_text = "Only if the scores are not from the board's. They are then not ranked."
+            self.fields["other_set"].help_text = "Only if it is not the board's own. They are then not ranked."
             return
         size = f", of {edition.version.test_size:,} questions" * bool(edition.version.test_size)
         asked: Any = self.fields["measured_on"]

@@ -27,7 +27,7 @@ class BoardForm(forms.Form):
         label="Take the metrics of a task",
         required=False,
         choices=lambda: [
-            ("", "No, as named below"),
+            ("", "No, as below"),
             *((key, task.title) for key, task in tasks_with_metrics().items()),
         ],
     )
@@ -40,12 +40,8 @@ class MetricForm(forms.Form):
 
     key = forms.CharField(required=False, widget=forms.HiddenInput)
     label = forms.CharField(label="Name", required=False, max_length=LONGEST_NAME)
-    lower_is_better = forms.TypedChoiceField(
-        label="Better",
-        choices=[(False, "Higher"), (True, "Lower")],
-        coerce="True".__eq__,
-        empty_value=False,
-        required=False,
+    lower_is_better = forms.BooleanField(
+        label="Better", required=False, widget=forms.Select(choices=[(False, "Higher"), (True, "Lower")])
     )
     digits = forms.IntegerField(min_value=0, max_value=9, initial=3)
     percent = forms.BooleanField(required=False, initial=True)

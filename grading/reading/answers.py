@@ -23,6 +23,7 @@ from grading.reading.matching import (
     refuse_row_numbers,
     refuse_two_ids,
 )
+from grading.reading.owing import still_owed
 from grading.reading.records import Record, as_text, field_name
 from grading.reading.report import EXAMPLES, Fault, Report, Unrelated, counted, examples, quote, shortened
 from grading.reading.roles import Role
@@ -127,7 +128,7 @@ def answers_and_reading(
         message = f"The file has {counted(len(reading.unknown), 'id')} that no question here has"
         home = _home(reading.unknown, related)
         report.warn("unknown", f"{message}: {examples(reading.unknown)}.{home} Such answers are ignored.")
-    ids = questions.by_id if wanted is None else wanted
+    ids = still_owed(questions.by_id if wanted is None else wanted, reading.answers or reading.matched)
     missing = [key for key in ids if key not in reading.matched]
     if len(missing) == len(ids):
         report.error("none count", "The file answers only questions that do not count for this entry.")

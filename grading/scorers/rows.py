@@ -16,6 +16,7 @@ from grading.reading.answers import PREDICTION_NAMES, AnswerFormat, answers_and_
 from grading.reading.fields import Fields, selectors
 from grading.reading.items import ItemReader, items_and_reading
 from grading.reading.keys import ID_NAMES
+from grading.reading.owing import still_owed
 from grading.reading.records import Record, as_text, field_name, whole
 from grading.reading.report import Fault, Report, counted, examples
 from grading.reading.rules import careful
@@ -154,7 +155,8 @@ class RowScorer(base.Scorer):
         answers, warnings, reading = answers_and_reading(
             path, questions, form, wanted=wanted, others=others, limits=limits, fields=fields
         )
-        if self._needs_every_answer(questions) and (missing := [key for key in wanted if key not in answers]):
+        owed = still_owed(wanted, answers) if self._needs_every_answer(questions) else ()
+        if missing := [key for key in owed if key not in answers]:
             lacks = f"{counted(len(missing), 'question')}: {examples(missing)}"
             raise BadInput(f"This task cannot score a question without an answer, and the file has none for {lacks}.")
         return base.Predictions(answers, warnings, reading)

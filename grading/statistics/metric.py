@@ -97,7 +97,7 @@ class Metric:
         value, count = self.value(values), count_of(clusters)
         margin = self._error(self._residuals(values, clusters), count, value) * t_quantile(max(count, 2))
         if not self.in_percent:
-            return Estimate(value, *_around(value, margin, *self.bounds), len(values))
+            return Estimate(value, *around(value, margin, *self.bounds), len(values))
         share = value / 100
         size = share * (1 - share) * (100 * intervals.Z / margin) ** 2 if margin and 0 < share < 1 else count
         low, high = intervals.wilson(share, size)
@@ -119,11 +119,14 @@ class Metric:
     def compare(self, a: Floats, b: Floats, clusters: Codes) -> Difference:
         if self.in_percent and not self.formula:
             return pairs.compare(a, b, clusters)
-        gap, sizes = self.value(a) - self.value(b), Clusters.of(clusters)
+        return self._compare_residuals(a, b, clusters)
+
+    def _compare_residuals(self, a: Floats, b: Floats, clusters: Codes) -> Difference:
+        gap, sizes = self.value(a) - self.value(b), self.sizes(clusters)
         error = pairs.paired_error(self.residuals(a, clusters), self.residuals(b, clusters))
         error = error if error > ROUNDING * abs(gap) else 0.0
         reach = self.bounds[1] - self.bounds[0]
-        ends = _around(gap, error * sizes.critical(ALPHA), -reach, reach)
+        ends = around(gap, error * sizes.critical(ALPHA), -reach, reach)
         return Difference(gap, *ends, pairs.p_value(gap, error, sizes))
 
     def compare_by_slice(self, a: Floats, b: Floats, clusters: Codes, slices: Slices) -> dict[str, Difference]:
@@ -138,6 +141,10 @@ class Metric:
         sizes = Clusters.of(clusters)
         weights = sizes.weights if not self.formula else math.sqrt(sizes.count / max(sizes.count - 1, 1))
         return self._residuals(values, clusters) * weights
+
+    def sizes(self, clusters: Codes) -> Clusters:
+        """How much each cluster weighs in a total."""
+        return Clusters.of(clusters)
 
     def error_in(self, total: Total) -> float:
         """The standard error that a stored interval was made from, or a little more. NaN if there is no interval."""
@@ -165,7 +172,7 @@ class Metric:
         found = [(self.value(values), self.residuals(values, clusters)) for values in systems]
         totals, everyone = np.array([total for total, _ in found]), np.arange(len(found))
         paired = np.array([[pairs.paired_error(a, b) for _, b in found] for _, a in found], ndmin=2)[: len(found)]
-        decisions = self.decide(totals, np.ones(len(found)), everyone, paired, Clusters.of(clusters))
+        decisions = self.decide(totals, np.ones(len(found)), everyone, paired, self.sizes(clusters))
         return [(best, worst) for best, worst in replace(decisions, entries=entries).ranges.tolist()]
 
     def _widest(self, totals: Floats, clusters: Clusters) -> Floats:
@@ -185,5 +192,5 @@ class Metric:
         return error if count > 1 and error > ROUNDING * abs(value) else 0.0
 
 
-def _around(value: float, margin: float, least: float, most: float) -> tuple[float | None, float | None]:
+def around(value: float, margin: float, least: float, most: float) -> tuple[float | None, float | None]:
     return (max(value - margin, least), min(value + margin, most)) if margin else (None, None)

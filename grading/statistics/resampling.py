@@ -20,13 +20,13 @@ def pooled(formula: Formula, statistics: Floats) -> float:
         return float(formula(statistics.sum(axis=0)[..., None])[0])
 
 
-def resampled_residuals(formula: Formula, statistics: Floats, clusters: Codes) -> Floats:
-    """Their squares add up to the total's variance. Systems on the same clusters get the same resamples."""
+def resampled_residuals(formula: Formula, statistics: Floats, clusters: Codes, rows: Any = ...) -> Floats:
+    """Their squares add up to the variance of the total on `rows`. The same clusters get the same resamples."""
     names, cluster = np.unique(clusters, return_inverse=True)
     # Blocks of independent clusters are independent too, so a large set costs no more than a small one.
     blocks = min(len(names), _MOST_BLOCKS)
     sums = np.zeros((blocks, *statistics.shape[1:]))
-    np.add.at(sums, np.random.RandomState(0).permutation(len(names))[cluster] % blocks, statistics)
+    np.add.at(sums, np.random.RandomState(0).permutation(len(names))[cluster[rows]] % blocks, statistics[rows])
     with np.errstate(all="ignore"):
         totals = np.ma.masked_invalid(formula(np.tensordot(sums, _draws(blocks), (0, 1))))
     return np.ma.filled(totals - totals.mean(), 0) / np.sqrt(max(totals.count() - 1, 1))

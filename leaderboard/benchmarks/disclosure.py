@@ -36,6 +36,11 @@ class Disclosure:
     private_scores: bool
     smallest_slice: int | None
     """None if no slice is shown: one answer in each slice would test dozens of hidden labels at once."""
+    sub_tracks: str = ""
+    """The dimension whose slices are shown even so, since each is a board."""
+
+    def smallest_of(self, dimension: str) -> int | None:
+        return 1 if self.sub_tracks and dimension == self.sub_tracks else self.smallest_slice
 
     @classmethod
     def of(cls, track: "Track", version: "DatasetVersion") -> "Disclosure":

@@ -18,6 +18,10 @@ from leaderboard.benchmarks.phases import Fields, knock_on
 from leaderboard.web.formatting import in_utc
 
 _NEEDS_QUOTA = "A track with hidden labels needs a quota, since unlimited scores would spell the labels out."
+_PROBES = (
+    "One submission can then test a hidden label in each. Keep the quota small, or decide the ranking on a private "
+    "share."
+)
 _FIXED_BY_REVEAL = ("state", "opens_at", "closes_at", "picks")
 
 
@@ -114,6 +118,16 @@ def given_away(edition: Edition) -> dict[str, str]:
             f"The private share of {current.private_percent}% {left}. Its items then count in the scores that teams "
             "see, and can never guard a final ranking again."
         )
+    if not now.labels and edition.sub_tracks not in ("", current.sub_tracks):
+        found["sub_tracks"] = (
+            f"Each {edition.division_label.lower()} gets a score while the track is open, however few questions it "
+            f"has. {_PROBES}"
+        )
+    elif not now.labels and edition.macro_average not in ("", current.divided_by):
+        found["macro_average"] = (
+            f"The digits of a macro average can be worked back to a score for each {edition.division_label.lower()}. "
+            f"{_PROBES}"
+        )
     return found
 
 
@@ -146,6 +160,9 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
     if after.picks < before.picks:
         standing = before.submissions.filter(picked=True).exclude(standing__in=["hidden", "disqualified"])
         picks = standing.values("team", "cohort").annotate(count=Count("pk"))
+        if before.edition and before.edition.sub_tracks:
+            graded = standing.filter(evaluations__edition=before.edition)
+            picks = graded.values("team", "cohort", "evaluations__sub_tracks__name").annotate(count=Count("pk"))
         if picks.filter(count__gt=after.picks).exists():
             yield error(f"A team has already picked more than {after.picks}.", "picks")
 

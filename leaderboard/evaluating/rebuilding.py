@@ -1,6 +1,8 @@
 """Writing an evaluation's per-item scores again after damage. The evaluation and its place on the board stay."""
 
+from itertools import product
 from math import isclose
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +20,13 @@ def rebuild_item_scores(evaluation: Evaluation) -> None:
     edition = evaluation.edition
     dataset, answers = load_items(edition.version.test_digest), predictions_of(evaluation).answers
     scores = checked_scores(edition.scorer, dataset, answers)
-    if (judged := edition.judged_metric) and judged.key in evaluation.scores:
+    stored: dict[str, Any] = {"": evaluation} | {each.name: each for each in evaluation.sub_tracks.all()}
+    if (judged := edition.judged_metric) and any(judged.key in each.scores for each in stored.values()):
         verdicts = judge_of(edition).verdicts(edition.scorer.judge_cases(dataset, answers), StoredVerdicts())
         scores[judged.key] = np.array(verdicts, dtype=np.float64)
-    again = totals(edition, evaluation.submission.cohort, scores)
-    for share in ("scores", "private_scores"):
-        for key, total in getattr(evaluation, share).items():
+    for (name, kept), share in product(stored.items(), ("scores", "private_scores")):
+        again = totals(edition, evaluation.submission.cohort, scores, name)
+        for key, total in getattr(kept, share).items():
             # A score from people's marks follows from no item's score.
             if key in scores and not isclose(total["value"], again[share][key]["value"], abs_tol=1e-9):
                 raise Unavailable("Grading it again on this machine gives other scores than it has.")

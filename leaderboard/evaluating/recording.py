@@ -8,7 +8,7 @@ from grading.statistics import Total
 from leaderboard import files
 from leaderboard.queue import leases
 from leaderboard.queue.models import Stage
-from leaderboard.submissions.models import Evaluation
+from leaderboard.submissions.models import Evaluation, SubTrackTotal
 from leaderboard.submissions.results import slice_totals, store_item_scores, store_slice_totals, totals
 
 before_ranking: list[Callable[[Evaluation, str, dict[str, Total]], None]] = []
@@ -20,7 +20,8 @@ def record_scores(
 ) -> None:
     """Finishes the evaluation, or hands it to the judge if a metric is still to come.
 
-    `bare` are totals that stand, with no interval, where a metric has no per-item scores.
+    `bare` are totals that stand, with no interval, where a metric has no per-item scores. `results` are fields of the
+    evaluation, and `entered` among them decides which totals it gets.
     """
     evaluation = lease.job
     edition = evaluation.edition
@@ -28,7 +29,15 @@ def record_scores(
     if scores:
         store_item_scores(name, scores)
     results |= {"items_file": name if scores else "", "reached_hidden": True}
-    results |= totals(edition, evaluation.submission.cohort, scores)
+    cohort, evaluation.entered = evaluation.submission.cohort, results.get("entered", evaluation.entered)
+    # A score over some sub-tracks would be taken for one over all.
+    results |= (
+        {"scores": {}, "private_scores": {}, "notes": {}} if evaluation.not_entered else totals(edition, cohort, scores)
+    )
+    apart = [
+        SubTrackTotal(evaluation=evaluation, name=each, **totals(edition, cohort, scores, each))
+        for each in evaluation.entered
+    ]
     for key, value in (bare or {}).items():
         results["scores"].setdefault(key, {"value": value, "low": None, "high": None})
     slices = slice_totals(evaluation, scores)
@@ -41,6 +50,9 @@ def record_scores(
             else:
                 leases.finish(lease, **results)
             store_slice_totals(evaluation, slices)
+            if apart:
+                evaluation.sub_tracks.all().delete()
+                SubTrackTotal.objects.bulk_create(apart)
     except leases.LeaseLost:
         files.delete(name)
         raise

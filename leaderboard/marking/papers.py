@@ -53,7 +53,9 @@ def on_a_board(prefix: str = "") -> Q:
 
 def _scored(prefix: str) -> Q:
     judging = Q(**{f"{prefix}state__in": PENDING, f"{prefix}stage": Stage.JUDGE})
-    return (Q(**{f"{prefix}state": State.SCORED}) | judging) & Q(**{f"{prefix}items_file__gt": ""})
+    # An entry of only some sub-tracks has no overall score to correct.
+    whole = Q(**{f"{prefix}items_file__gt": ""}) & ~Q(**{f"{prefix}scores": {}})
+    return (Q(**{f"{prefix}state": State.SCORED}) | judging) & whole
 
 
 def unread(track: Track | None = None) -> QuerySet[Evaluation]:

@@ -12,6 +12,7 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
+from leaderboard.benchmarks.sub_tracks import MARKS_CANNOT_RANK
 from leaderboard.marking import papers
 from leaderboard.marking.findings import JudgeFindings
 from leaderboard.marking.samples import FEWEST, sampled_items, samples_of
@@ -106,6 +107,8 @@ def _check(edition: Edition, wanted: dict[str, Any]) -> None:
     if not 0 <= wanted["marked_twice_percent"] <= 100:
         raise BadInput(error("The share of answers that two markers get is from 0 to 100.", "twice"))
     ranks, grows = wanted["ranks_by_marks"], wanted["sample_size"] != edition.sample_size
+    if ranks and any(each.divided_by for each in live_editions(edition.track)):
+        raise BadInput(MARKS_CANNOT_RANK)
     if edition.track.revealed_at and (ranks != edition.ranks_by_marks or (ranks and grows)):
         raise BadInput("The final ranking has been revealed, so what it is ranked by can no longer change.")
 

@@ -14,14 +14,14 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.benchmarks.safeguards import check_has_quota
-from leaderboard.benchmarks.sub_tracks import check_division
+from leaderboard.benchmarks.sub_tracks import check_division, declared_sub_tracks
 from leaderboard.boards.jobs import pair_leaders
 from leaderboard.marking.planning import inherit
 from leaderboard.queue import leases
 from leaderboard.queue.models import PENDING, Fault, Stage, State
 from leaderboard.revising.following import following_edition, same_sets, scoring_of
 from leaderboard.revising.setting_changes import compare_settings
-from leaderboard.submissions.models import Evaluation, Submission
+from leaderboard.submissions.models import UNGRADED, Evaluation, Submission
 from leaderboard.submissions.queueing import enqueue_regrading
 
 _STANDING = (State.SCORED, *PENDING)
@@ -33,6 +33,7 @@ def prepare(actor: User | None, edition: Edition) -> Edition:
     track = lock_track(edition.track_id)
     _check_allowed(track, edition)
     check_division(edition)
+    edition.declared_sub_tracks = declared_sub_tracks(edition)
     for superseded in track.editions.filter(state=Edition.State.PREPARING):
         discard(actor, superseded)
     edition.number = (track.editions.aggregate(last=Max("number"))["last"] or 0) + 1
@@ -98,6 +99,12 @@ def _check_allowed(track: Track, edition: Edition) -> None:
     check_has_quota(track, edition.version)
     if track.revealed_at and track.edition and track.edition.private_percent != edition.private_percent:
         raise BadInput("The final ranking has been revealed, so the private share can no longer change.")
+    if track.revealed_at and track.edition and _division(track.edition) != _division(edition):
+        raise BadInput("The final ranking has been revealed, so its sub-tracks and its average can no longer change.")
+
+
+def _division(edition: Edition) -> tuple[str, str]:
+    return edition.sub_tracks, edition.macro_average
 
 
 def _in_the_running(edition: Edition) -> QuerySet[Submission]:
@@ -152,7 +159,7 @@ def _carry_reported(submissions: QuerySet[Submission], edition: Edition) -> None
 
 def _on_present_board(edition: Edition) -> QuerySet[Evaluation]:
     present = Evaluation.objects.filter(edition__track=edition.track_id, edition__track__edition=F("edition"))
-    return present.filter(state__in=_STANDING).exclude(scores={})
+    return present.filter(state__in=_STANDING).exclude(UNGRADED)
 
 
 def outstanding(edition: Edition) -> QuerySet[Evaluation]:
@@ -161,7 +168,7 @@ def outstanding(edition: Edition) -> QuerySet[Evaluation]:
         state__in=PENDING, submission__in=_on_present_board(edition).values("submission")
     )
     # A judge that has never loaded holds nothing up: the board ranks by its other metric, and says so.
-    return pending.exclude(Q(state=State.WAITING) & ~Q(scores={})) if edition.awaits_judge else pending
+    return pending.exclude(Q(state=State.WAITING) & ~UNGRADED) if edition.awaits_judge else pending
 
 
 def left_behind(edition: Edition) -> QuerySet[Submission]:
@@ -197,7 +204,7 @@ def switch(actor: User | None, edition: Edition, *, leaving: int | None = None) 
 
 def _end_overtaken(edition: Edition) -> None:
     """Uploads that have no scores yet, and answer other questions than the board now asks, get their slots back."""
-    waiting = Evaluation.objects.filter(edition__track=edition.track_id, state__in=PENDING, scores={})
+    waiting = Evaluation.objects.filter(UNGRADED, edition__track=edition.track_id, state__in=PENDING)
     overtaken = waiting.exclude(submission__in=edition.evaluations.values("submission"))
     reason = error("The track's questions changed before this was graded. It used no quota. Download the new ones.")
     overtaken.update(fault=Fault.SITE, problems=[asdict(reason)])

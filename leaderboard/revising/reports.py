@@ -17,7 +17,7 @@ from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.benchmarks.shares import shares_of
 from leaderboard.benchmarks.sub_tracks import check_division
 from leaderboard.revising.setting_changes import Setting, compare_settings
-from leaderboard.submissions.models import Evaluation
+from leaderboard.submissions.models import UNGRADED, Evaluation
 
 SAMPLES = 3
 RELABELLED_SHOWN = 20
@@ -155,7 +155,7 @@ def _share_warnings(edition: Edition, base: Edition | None) -> list[Problem]:
     found, private = [], _private_ids(edition)
     if private and edition.version.labels_public:
         found.append(warning("The labels are public, so the private share guards against nothing."))
-    scored = Evaluation.objects.filter(edition__track=edition.track).exclude(scores={})
+    scored = Evaluation.objects.filter(edition__track=edition.track).exclude(UNGRADED)
     earlier = Edition.objects.filter(pk__in=scored.values("edition"), state=Edition.State.PUBLISHED)
     probed: set[str] = set()
     for each in (

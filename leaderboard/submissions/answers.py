@@ -41,7 +41,9 @@ def tally(predictions: Predictions, owed: Owed) -> dict[str, Any]:
 
 def answers_name(submission: Submission, edition: Edition, source: str) -> str:
     """`source` is the stored file that was read. Under another signature the same file may give other answers."""
-    key = hashlib.sha256(f"{source} {edition.scorer_signature}".encode()).hexdigest()[:32]
+    # The sub-tracks decide which answers are missed, and so a file's warnings, and whether it can be scored at all.
+    apart = edition.sub_tracks and f" {edition.sub_tracks} {edition.version.questions_digest}"
+    key = hashlib.sha256(f"{source} {edition.scorer_signature}{apart}".encode()).hexdigest()[:32]
     return f"submissions/{submission.pk}/answers-{key}"
 
 

@@ -4,6 +4,7 @@ import threading
 import uuid
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -17,6 +18,7 @@ from django.utils import timezone
 from grading.problems import BadInput, warning
 from grading.reading.conversion import converting_once
 from grading.reading.fields import Fields
+from grading.reading.owing import owing
 from grading.scorers.base import Predictions
 from grading.scorers.files import predictions_in
 from leaderboard import files
@@ -25,6 +27,7 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks.access import may_download_questions
 from leaderboard.benchmarks.datasets import StoredIds, load_items
 from leaderboard.benchmarks.models import Edition
+from leaderboard.benchmarks.sub_tracks import entered_by, ids_in, rule_of
 from leaderboard.queue.models import PENDING, Fault, Stage, State
 from leaderboard.queue.nudges import nudge
 from leaderboard.queue.turns import turn_of
@@ -88,17 +91,22 @@ def read_checked(check: Check, path: Path) -> Predictions:
     knows_test = check.user and may_download_questions(check.user, edition)
     others = {"the test set": StoredIds(edition.version.test_digest)} if knows_test else {}
     questions = load_items(check.digest).questions
-    return predictions_in(
-        edition.scorer, path, questions, check.chosen_fields, cohort=check.cohort, others=others, limits=settings.LIMITS
-    )
+    read = partial(predictions_in, cohort=check.cohort, others=others, limits=settings.LIMITS)
+    with owing(rule_of(edition, check.cohort, check.digest)):
+        return read(edition.scorer, path, questions, check.chosen_fields)
 
 
 def findings_of(check: Check, predictions: Predictions) -> dict[str, Any]:
     warnings = list(predictions.warnings)
     if not (check.edition.track.accepts_files or check.wants_scores):
         warnings.append(warning("This track takes only model bundles, so this file can only stand for one's output."))
+    owed = set(_owed(check))
+    if entered := entered_by(check.edition, check.cohort, predictions.answers, check.digest):
+        owed &= ids_in(check.edition, entered, check.digest)
     return {
-        "answered": sum(item in predictions.answers for item in _owed(check)),
+        "answered": len(owed.intersection(predictions.answers)),
+        "total": len(owed),
+        "entered": entered,
         "problems": [asdict(each) for each in warnings],
         "reading": asdict(predictions.reading),
     }

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from leaderboard.benchmarks.models import Edition
 from leaderboard.queue.models import PENDING, State
-from leaderboard.submissions.models import Evaluation, Submission
+from leaderboard.submissions.models import UNGRADED, Evaluation, Submission
 from leaderboard.submissions.visibility import published
 
 
@@ -20,7 +20,7 @@ def noting_departure(submission: Submission) -> Iterator[None]:
         submission=submission.pk,
         state__in=[*PENDING, State.SCORED],
         edition__state=Edition.State.PUBLISHED,
-    ).exclude(scores={})
+    ).exclude(UNGRADED)
     shown = {each.edition_id for each in graded.select_related("edition") if each.edition.disclosure.scores}
     yield
     left = Edition.objects.filter(pk__in=shown).exclude(pk__in=graded.values("edition"))

@@ -58,7 +58,9 @@ def rerun(actor: User, submission: Submission) -> None:
     forget_test_runs(submission, ended.edition.version)
     ended.slices.all().delete()
     job = submission.evaluations.filter(pk=ended.pk)
-    leases.requeue(job, stage=first_stage(submission, ended.edition), scores={}, private_scores={}, notes={})
+    leases.requeue(
+        job, stage=first_stage(submission, ended.edition), scores={}, private_scores={}, notes={}, entered=[]
+    )
     for edition in track.editions.filter(state=Edition.State.PREPARING):
         submission.evaluations.filter(edition=edition).delete()
         enqueue_regrading([submission], edition)

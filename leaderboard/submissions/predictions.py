@@ -7,6 +7,7 @@ from django.conf import settings
 
 from grading.reading import unpacked_size
 from grading.reading.fields import Fields
+from grading.reading.owing import owing
 from grading.reading.rules import first_rules
 from grading.scorers.base import Predictions, find_cohort
 from grading.scorers.files import predictions_in
@@ -15,7 +16,9 @@ from leaderboard.benchmarks.datasets import StoredIds, load_items
 from leaderboard.benchmarks.disclosure import Audience, Disclosure
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
 from leaderboard.benchmarks.shares import owed_by
+from leaderboard.benchmarks.sub_tracks import ids_in, rule_of
 from leaderboard.submissions.answers import answers_name, store_answers, stored_answers
+from leaderboard.submissions.entering import entered_beforehand
 from leaderboard.submissions.models import Evaluation
 from leaderboard.submissions.runs import kept_predictions
 
@@ -32,12 +35,23 @@ def is_ordinary(path: Path) -> bool:
 
 
 def read_predictions(
-    edition: Edition, path: Path, cohort: str, fields: Fields = (), version: DatasetVersion | None = None
+    edition: Edition,
+    path: Path,
+    cohort: str,
+    fields: Fields = (),
+    version: DatasetVersion | None = None,
+    entered: list[str] | None = None,
 ) -> Predictions:
-    """`version` has the questions that the file answers, if they are not the edition's own."""
+    """`version` has the questions that the file answers, if they are not the edition's own.
+
+    `entered` are its sub-tracks, if its answers do not decide them.
+    """
     questions = load_items((version or edition.version).test_digest).questions
     others = _related_sets(edition)
-    return predictions_in(edition.scorer, path, questions, fields, cohort=cohort, others=others, limits=settings.LIMITS)
+    with owing((lambda _: ids_in(edition, entered)) if entered else rule_of(edition, cohort)):
+        return predictions_in(
+            edition.scorer, path, questions, fields, cohort=cohort, others=others, limits=settings.LIMITS
+        )
 
 
 def predictions_of(evaluation: Evaluation) -> Predictions:
@@ -48,7 +62,8 @@ def predictions_of(evaluation: Evaluation) -> Predictions:
     # An upload is read against the questions that it was accepted for, whichever of them are left.
     version = None if submission.is_model else submission.version
     with predictions_file(evaluation) as path, first_rules() if submission.first_rules else nullcontext():
-        predictions = read_predictions(edition, path, submission.cohort, submission.chosen_fields, version)
+        entered = entered_beforehand(evaluation)
+        predictions = read_predictions(edition, path, submission.cohort, submission.chosen_fields, version, entered)
     store_answers(name, predictions, owed_by(edition, submission.cohort))
     return predictions
 

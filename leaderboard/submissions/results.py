@@ -16,6 +16,7 @@ from leaderboard import files
 from leaderboard.benchmarks.datasets import clusters_of, load_items, set_facts
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.shares import shares_of
+from leaderboard.benchmarks.sub_tracks import averaged, division_of, shares_in
 from leaderboard.files.packed import load_arrays
 from leaderboard.submissions.models import Evaluation, SliceTotal
 
@@ -36,9 +37,9 @@ def load_item_scores(name: str) -> ItemScores:
     return load_arrays(name)
 
 
-def totals(edition: Edition, cohort: str, scores: ItemScores) -> dict[str, Any]:
-    """An evaluation's `scores`, `private_scores` and `notes`."""
-    shares, digest = shares_of(edition, cohort), edition.version.test_digest
+def totals(edition: Edition, cohort: str, scores: ItemScores, sub_track: str = "") -> dict[str, Any]:
+    """An evaluation's `scores`, `private_scores` and `notes`, overall or in one sub-track."""
+    shares, digest = shares_in(edition, cohort, sub_track), edition.version.test_digest
     noted = {each.key: each.value(scores[each.key][shares.public]) for each in edition.metrics if each.kind == "note"}
     return {
         "scores": totals_over(edition, digest, scores, shares.public),
@@ -53,7 +54,7 @@ def totals_over(edition: Edition, digest: str, scores: ItemScores, share: NDArra
         return {}
     clusters = clusters_of(digest)[share]
     estimates = {
-        metric.key: metric.total(scores[metric.key][share], clusters)
+        metric.key: averaged(edition, metric, share, digest).total(scores[metric.key][share], clusters)
         for metric in edition.score_metrics
         if metric.key in scores
     }
@@ -62,16 +63,28 @@ def totals_over(edition: Edition, digest: str, scores: ItemScores, share: NDArra
     return {key: {"value": each.value, "low": each.low, "high": each.high} for key, each in estimates.items()}
 
 
+def dev_set_totals(edition: Edition, cohort: str, scores: ItemScores, entered: Sequence[str]) -> dict[str, Total]:
+    """Over the sub-tracks that were `entered`, where the edition has any."""
+    digest = edition.version.dev_digest
+    counted = edition.scorer.counted(load_items(digest), cohort)
+    return totals_over(
+        edition, digest, scores, counted & division_of(edition, digest).of(entered) if entered else counted
+    )
+
+
 def slice_totals(evaluation: Evaluation, scores: ItemScores) -> list[tuple[str, str, Estimate]]:
-    """Each with the key of its dimension and its name."""
+    """Each with the key of its dimension and its name. A partial entry has only its sub-tracks."""
     edition = evaluation.edition
     metric, digest = edition.metrics[0], edition.version.test_digest
     if metric.key not in scores:
         return []
     public = shares_of(edition, evaluation.submission.cohort).public
+    keys = [dimension.key for dimension in edition.dimensions]
+    if evaluation.not_entered:
+        public, keys = public & division_of(edition).of(evaluation.entered), [edition.sub_tracks]
     return [
         (key, name, total)
-        for key in (dimension.key for dimension in edition.dimensions)
+        for key in keys
         for name, total in metric.by_slice(
             scores[metric.key], _clusters_within(digest, key), slice_rows(digest, key, public)
         ).items()

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
+
 from grading.datasets import Dataset
 from grading.limits import DEFAULT_LIMITS, Limits
 from grading.reading.report import examples
@@ -20,11 +22,15 @@ _MOST_TRIES = 9
 
 @dataclass(frozen=True)
 class Grade:
-    """`scores` are in the dataset's order. `doubt` says why they were left out, and is for organisers."""
+    """`scores` are in the dataset's order. `doubt` says why they were left out, and is for organisers.
+
+    `left_out` names the slices for which the program wrote no row. Their items have a score of 0 that means nothing.
+    """
 
     totals: Mapping[str, float]
     scores: ItemScores = field(default_factory=dict)
     doubt: str = ""
+    left_out: frozenset[str] = frozenset()
 
 
 def first_trial(run: Callable[[Files, Files], Output], reference: Files, example: Files) -> tuple[Files, Files, Output]:
@@ -70,9 +76,17 @@ def learn_from_example(
 
 
 def grade_of(
-    output: Output, scorer: ProgramScorer, dataset: Dataset, limits: Limits = DEFAULT_LIMITS, ranking: str = ""
+    output: Output,
+    scorer: ProgramScorer,
+    dataset: Dataset,
+    limits: Limits = DEFAULT_LIMITS,
+    ranking: str = "",
+    apart: str = "",
 ) -> Grade:
-    """Raises `Unscored`. Sound totals stand even if the per-item scores do not."""
+    """Raises `Unscored`. Sound totals stand even if the per-item scores do not.
+
+    Whole slices of the dimension `apart` may be left out.
+    """
     metrics = sorted(scorer.metrics(dataset), key=lambda each: each.key != ranking)
     totals = scaled_totals(output, metrics, scorer.settings)
     if not dataset.items:
@@ -83,8 +97,12 @@ def grade_of(
         return Grade(totals, doubt=str(failure))
     rows = {item.id: row for row, item in enumerate(found.items)}
     lacking = set(scorer.itemised) - (found.scores.keys() & totals.keys())
-    if odd := [*(rows.keys() ^ dataset.by_id.keys()), *lacking]:
+    entered = {item.slices.get(apart, "") for item in dataset.items if item.id in rows}
+    owed = {item.id for item in dataset.items if item.slices.get(apart, "") in entered}
+    if odd := [*(rows.keys() ^ (owed or dataset.by_id.keys())), *lacking]:
         return Grade(totals, doubt=f"Its items or columns are not those of the example: {examples(sorted(odd))}.")
-    scores = {key: values[[rows[key] for key in dataset.by_id]] for key, values in found.scores.items()}
-    doubt = disagreement(metrics, totals, scores)
-    return Grade(totals, {} if doubt else scores, doubt)
+    if doubt := disagreement(metrics, totals, found.scores):
+        return Grade(totals, doubt=doubt)
+    places = [rows.get(key, -1) for key in dataset.by_id]
+    scores = {key: np.append(values, 0)[places] for key, values in found.scores.items()}
+    return Grade(totals, scores, left_out=frozenset(item.slices.get(apart, "") for item in dataset.items) - entered)

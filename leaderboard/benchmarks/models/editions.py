@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -74,6 +75,7 @@ class Edition(models.Model):
     declared_metrics = models.JSONField()
     chosen_slices = models.JSONField(default=list, help_text="The columns that the organiser chose to slice by.")
     declared_cohorts = models.JSONField()
+    declared_sub_tracks = models.JSONField(default=dict, help_text="By cohort, their names.")
 
     judge_signature = models.TextField(blank=True)
     judge_problem = models.TextField(blank=True)
@@ -115,6 +117,15 @@ class Edition(models.Model):
         """The key of the dimension that gives the sub-tracks, the macro average or both."""
         return self.sub_tracks or self.macro_average
 
+    @property
+    def division_label(self) -> str:
+        return next((each.label for each in self.dimensions if each.key == self.divided_by), "")
+
+    def sub_tracks_of(self, cohort: str = "") -> list[str]:
+        """With no cohort, those of any."""
+        declared = self.declared_sub_tracks
+        return declared.get(cohort, []) if cohort else sorted({name for names in declared.values() for name in names})
+
     def scored_by_item(self, metric: Metric) -> bool:
         """False for a bare total, as of a scoring program, which has no interval, test or slices."""
         if self.is_reported:
@@ -133,11 +144,12 @@ class Edition(models.Model):
 
     @property
     def signature(self) -> str:
-        return "|".join(filter(None, [self.scorer_signature, self.judge_signature]))
+        macro = self.macro_average and f"macro:{self.macro_average}"
+        return "|".join(filter(None, [self.scorer_signature, self.judge_signature, macro]))
 
     @property
     def disclosure(self) -> Disclosure:
-        return Disclosure.of(self.track, self.version)
+        return replace(Disclosure.of(self.track, self.version), sub_tracks=self.sub_tracks)
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:

@@ -23,7 +23,7 @@ from leaderboard.queue.registry import performs
 from leaderboard.submissions.checks import findings_of, read_checked
 from leaderboard.submissions.choosing import asked_by
 from leaderboard.submissions.models import Check
-from leaderboard.submissions.results import totals_over
+from leaderboard.submissions.results import dev_set_totals
 
 
 @performs(Check, Stage.SCORE, for_scoring)
@@ -38,6 +38,7 @@ def read(lease: leases.Lease[Check]) -> None:
         files.delete(check.file)
         return
     results = findings_of(check, predictions)
+    check.entered = results["entered"]
     if check.wants_scores and check.edition.program_file:
         leases.advance(lease, Stage.RUN, **results)
         return
@@ -93,5 +94,4 @@ def _predictions(check: Check) -> Predictions:
 
 
 def _totals(check: Check, scores: ItemScores) -> dict[str, Total]:
-    counted = check.edition.scorer.counted(load_items(check.digest), check.cohort)
-    return totals_over(check.edition, check.digest, scores, counted)
+    return dev_set_totals(check.edition, check.cohort, scores, check.entered)

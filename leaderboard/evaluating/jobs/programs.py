@@ -14,6 +14,7 @@ from leaderboard.evaluating.models import ProgramLog
 from leaderboard.evaluating.programs import output_for, refusal, scorer_of, told
 from leaderboard.evaluating.recording import record_scores
 from leaderboard.queue import leases
+from leaderboard.submissions.entering import entered_beforehand
 from leaderboard.submissions.models import Evaluation, Submission
 from leaderboard.submissions.predictions import predictions_file
 
@@ -30,10 +31,12 @@ def grade_by_program(lease: leases.Lease[Evaluation]) -> None:
     output = output_for(lease, edition, dataset, sent)
     # What the program makes of a model's answers to hidden questions could carry those out.
     hidden = edition.disclosure.questions_hidden or submission.runs.filter(hidden=True).exists()
+    apart = edition.sub_tracks if entered_beforehand(evaluation) is None else ""
     try:
-        grade = grade_of(output, scorer, dataset, settings.LIMITS, edition.metrics[0].key)
-        if grade.doubt and edition.private_percent:
-            raise Unscored("gave no sound per-item scores, which the private share needs", grade.doubt)
+        grade = grade_of(output, scorer, dataset, settings.LIMITS, edition.metrics[0].key, apart)
+        if grade.doubt and (edition.private_percent or edition.divided_by):
+            which = "the private share" if edition.private_percent else "this track's ranking"
+            raise Unscored(f"gave no sound per-item scores, which {which} needs", grade.doubt)
     except Unscored as failure:
         _keep_log(lease, output, str(failure))
         if hidden:
@@ -45,11 +48,16 @@ def grade_by_program(lease: leases.Lease[Evaluation]) -> None:
     written = totals_in(output, (), edition.settings)
     unshown = [f"{key} is {written[key]:g}." for key in edition.settings.get("hidden_scores", ()) if key in written]
     _keep_log(lease, output, " ".join([doubt, *unshown]).strip())
-    problems = [] if hidden else [*told(output), *scorer.lacking(sent)]
+    problems = [] if hidden else [*told(output), *(() if grade.left_out else scorer.lacking(sent))]
     if grade.doubt:
         problems.append(warning("The program gave no usable per-item scores for this entry, so it has no interval."))
     record_scores(
-        lease, grade.scores, grade.totals, answers_digest=digest_of(sent), problems=list(map(asdict, problems))
+        lease,
+        grade.scores,
+        None if edition.divided_by else grade.totals,
+        entered=[name for name in edition.sub_tracks_of(submission.cohort) if name not in grade.left_out],
+        answers_digest=digest_of(sent),
+        problems=list(map(asdict, problems)),
     )
 
 

@@ -10,11 +10,17 @@ from django.conf import settings
 from grading.bundles.pace import projected_seconds
 from grading.bundles.plans import Prepared, prepare
 from grading.bundles.running import Attempt, run_bundle, supplied, unjudged_scores
+from grading.datasets import Dataset
 from grading.problems import BadInput, Problem, Unavailable, error
+from grading.reading.owing import owing
 from grading.sandbox.jobs import Cancelled, Failure
+from grading.scorers.base import Answers
+from grading.scorers.contract import checked_scores
 from grading.scorers.program.files import read_submission
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_whole
+from leaderboard.benchmarks.models import Edition
+from leaderboard.benchmarks.sub_tracks import entered_by, rule_of
 from leaderboard.evaluating.jobs.baselines import run_baseline
 from leaderboard.evaluating.jobs.ingesting import run_ingested
 from leaderboard.evaluating.jobs.programs import grade_by_program
@@ -26,6 +32,7 @@ from leaderboard.queue.models import Stage
 from leaderboard.queue.registry import at_start, performs
 from leaderboard.submissions.bundles import cannot_run, conditions_of, report_sandbox, terms_of
 from leaderboard.submissions.models import Evaluation, Run, Submission
+from leaderboard.submissions.results import dev_set_totals
 from leaderboard.submissions.runs import finished_runs, is_open_to_team
 
 TOO_SLOW = "pace"
@@ -108,7 +115,8 @@ def _run_on_dev(lease: Lease, bundle: Prepared, workspace: Path) -> Run:
     edition, cohort = lease.job.edition, lease.job.submission.cohort
     dev, conditions = load_whole(edition.version.dev_digest), conditions_of(edition.track)
     run, output = begin_run(lease, Run.Part.DEV, bundle.plan), workspace / "dev"
-    attempt = run_bundle(bundle, edition.scorer, dev, output, conditions, observing(lease, run), cohort)
+    with owing(rule_of(edition, cohort, edition.version.dev_digest)):
+        attempt = run_bundle(bundle, edition.scorer, dev, output, conditions, observing(lease, run), cohort)
 
     def time_start() -> float:
         one = replace(dev, items=dev.items[:1])
@@ -119,12 +127,20 @@ def _run_on_dev(lease: Lease, bundle: Prepared, workspace: Path) -> Run:
     if attempt.predictions and edition.program_file:
         attempt = _scored_by_program(lease, run, attempt, output)
     elif attempt.predictions:
-        run.dev_scores = unjudged_scores(edition.scorer, dev, attempt.predictions.answers, cohort)
+        run.dev_scores = _dev_scores(edition, dev, attempt.predictions.answers, cohort)
         limit, growth = conditions.limits.seconds, edition.version.test_size / len(dev)
         if (needed := projected_seconds(attempt.outcome.seconds, growth, limit, time_start)) > limit:
             run.failure = TOO_SLOW
             attempt = replace(attempt, problems=(_too_slow(needed, limit, edition.version.test_size),))
     return end_run(lease, run, attempt, output)
+
+
+def _dev_scores(edition: Edition, dev: Dataset, answers: Answers, cohort: str) -> dict[str, float]:
+    if not edition.divided_by:
+        return unjudged_scores(edition.scorer, dev, answers, cohort)
+    entered = entered_by(edition, cohort, answers, edition.version.dev_digest)
+    totals = dev_set_totals(edition, cohort, checked_scores(edition.scorer, dev, answers), entered)
+    return {key: total["value"] for key, total in totals.items()}
 
 
 def _scored_by_program(lease: Lease, run: Run, attempt: Attempt, output: Path) -> Attempt:
@@ -149,5 +165,6 @@ def _run_on_test(lease: Lease, bundle: Prepared, workspace: Path) -> Run:
     edition, cohort = lease.job.edition, lease.job.submission.cohort
     test, conditions = load_whole(edition.version.test_digest), conditions_of(edition.track)
     run, output = begin_run(lease, Run.Part.TEST, bundle.plan), workspace / "test"
-    attempt = run_bundle(bundle, edition.scorer, test, output, conditions, observing(lease, run), cohort)
+    with owing(rule_of(edition, cohort)):
+        attempt = run_bundle(bundle, edition.scorer, test, output, conditions, observing(lease, run), cohort)
     return end_run(lease, run, attempt, output)

@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.urls import reverse
+from django.utils.text import get_text_list
 
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks.models import Edition
@@ -27,6 +28,7 @@ class Check(Job):
 
     reading = models.JSONField(default=dict)
     is_bundle = models.BooleanField(default=False)
+    entered = models.JSONField(default=list, help_text="The sub-tracks in which it has answers.")
     answered = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField()
     scores = models.JSONField(default=dict)
@@ -72,6 +74,17 @@ class Check(Job):
             )
         if self.edition.program_file:
             done = "scored it on the dev set" if self.wants_scores else "was not run, so only names were checked"
-            return f"The file can be opened. The organisers' scoring program {done}. No quota was used."
+            later = " It finds which sub-tracks are entered when it grades an entry." * bool(self.edition.sub_tracks)
+            return f"The file can be opened. The organisers' scoring program {done}.{later} No quota was used."
         counts = f"{self.answered:,} of the {self.total:,} questions of {self.get_against_display()}"
-        return f"The file can be read, and answers {counts}. No quota was used."
+        return f"The file can be read, and answers {counts}{self._entering}. No quota was used."
+
+    @property
+    def _entering(self) -> str:
+        if not (names := [name for name in self.entered if name]):
+            return ""
+        if set(names).issuperset(self.edition.sub_tracks_of(self.cohort)):
+            return ". It enters every sub-track"
+        if self.against == self.Against.DEV:
+            return f" in {get_text_list(names, 'and')}"
+        return f" in {get_text_list(names, 'and')}. It enters no other sub-track, and gets no overall score or rank"

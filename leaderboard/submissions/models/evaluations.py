@@ -15,6 +15,7 @@ class Evaluation(Job):
     scores = models.JSONField(default=dict, help_text="Totals on the public share, which is usually every item.")
     private_scores = models.JSONField(default=dict)
     notes = models.JSONField(default=dict, help_text="The mean of each note, such as the length of an answer.")
+    entered = models.JSONField(default=list, help_text="Its sub-tracks. Unless that is all, it has no totals above.")
     answered = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
     items_file = StoredName(max_length=200, blank=True)
@@ -35,8 +36,31 @@ class Evaluation(Job):
         return f"submission {self.submission_id}"
 
     @property
+    def not_entered(self) -> list[str]:
+        """Empty until it is graded."""
+        every = self.edition.sub_tracks_of(self.submission.cohort) if self.entered else []
+        return [name for name in every if name not in self.entered]
+
+    @property
     def same_sender(self) -> models.Q:
         return models.Q(submission__team=self.submission.team_id)
+
+
+UNGRADED = models.Q(scores={}, entered=[])
+"""An evaluation with no scores, overall or in any sub-track."""
+
+
+class SubTrackTotal(models.Model):
+    """An evaluation's totals in one sub-track that it has entered."""
+
+    evaluation = models.ForeignKey(Evaluation, on_delete=models.CASCADE, related_name="sub_tracks")
+    name = models.TextField()
+    scores = models.JSONField()
+    private_scores = models.JSONField()
+    notes = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class SliceTotal(models.Model):

@@ -13,7 +13,7 @@ from ninja import Field, Router, Schema
 from grading.scorers.reported import NO_UPLOADS
 from leaderboard.accounts.models import User
 from leaderboard.accounts.teams import team_of
-from leaderboard.api.schemas import TRACK, refusals
+from leaderboard.api.schemas import A_FILE, TRACK, refusals
 from leaderboard.benchmarks import downloads
 from leaderboard.benchmarks.access import find_edition, organises, visible_benchmarks, visible_phases
 from leaderboard.benchmarks.datasets import load_items
@@ -24,7 +24,6 @@ from leaderboard.submissions.rules import NotAccepted, check_open
 
 router = Router(tags=["Catalogue"])
 
-_A_FILE = {"description": "The file", "content": {"application/octet-stream": {}}}
 _NO_UPLOADS = {"accepts_files": False, "accepts_bundles": False, "quota": None, "refusal": NO_UPLOADS}
 
 
@@ -148,7 +147,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
     }
 
 
-@router.get(f"{TRACK}/files/{{what}}", response=refusals(403, 404, 422), openapi_extra={"responses": {200: _A_FILE}})
+@router.get(f"{TRACK}/files/{{what}}", response=refusals(403, 404, 422), openapi_extra={"responses": {200: A_FILE}})
 def download_file(request: HttpRequest, benchmark: str, track: str, what: downloads.Kind) -> HttpResponseBase:
     """The test questions without labels, the dev set with them, or a valid example of a predictions file."""
     return downloads.offer(request, find_edition(request.user, benchmark, track), what)

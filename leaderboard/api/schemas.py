@@ -7,6 +7,7 @@ from pydantic import ValidationInfo, field_validator
 from pydantic_core import PydanticUseDefault
 
 TRACK = "/benchmarks/{benchmark}/tracks/{track}"
+A_FILE = {"description": "The file", "content": {"application/octet-stream": {}}}
 
 
 class Parameters(Schema):

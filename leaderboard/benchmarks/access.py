@@ -36,6 +36,14 @@ def visible_benchmarks(viewer: Viewer) -> QuerySet[Benchmark]:
     return benchmarks.prefetch_related(Prefetch("tracks", phases.each_once(tracks), to_attr="visible_tracks"))
 
 
+def find_readable(viewer: Viewer, slug: str) -> Benchmark:
+    """One whose pages and files may be shown. Its organisers write those before it has any test set."""
+    readable = Q(pk__in=visible_tracks(viewer).values("benchmark")) | Q(pk__in=organised_by(viewer))
+    if "\0" in slug or (found := Benchmark.objects.filter(readable, slug=slug).first()) is None:
+        raise Http404(f"There is no benchmark {slug}.")
+    return found
+
+
 def visible_phases(viewer: Viewer, track: Track) -> list[Track]:
     """In order. Empty for a track that has none."""
     same = visible_tracks(viewer).filter(benchmark=track.benchmark_id, slug=track.slug)

@@ -2,14 +2,20 @@ from typing import get_args
 
 from django.urls import path, register_converter
 
-from leaderboard.benchmarks import downloads, views
+from leaderboard.benchmarks import downloads, material_views, views
 from leaderboard.benchmarks.addresses import TrackConverter
 
 register_converter(TrackConverter, "track")
 
-TRACK = "benchmarks/<slug:benchmark>/<track:track>/"
+BENCHMARK = "benchmarks/<slug:benchmark>/"
+TRACK = f"{BENCHMARK}<track:track>/"
 
 urlpatterns = [
     *(path(TRACK + what, views.download, {"what": what}, name=f"download-{what}") for what in get_args(downloads.Kind)),
     path(f"{TRACK}audits/<int:audit>/", views.judge_audit, name="judge-audit"),
+    # A track may be called "pages" or "files", so none of these has the shape of a track's address.
+    path(f"{BENCHMARK}pages/<slug:page>.html", material_views.page, name="page"),
+    path(f"{BENCHMARK}images/<slug:sha256>/image.<slug:ending>", material_views.image, name="image"),
+    path(f"{BENCHMARK}files/<str:name>/download", material_views.hosted_file, name="hosted-file"),
+    path(f"{BENCHMARK}rules.html", material_views.accept_rules, name="accept-rules"),
 ]

@@ -64,6 +64,11 @@ def unchecked(name: str) -> IO[bytes]:
     return _storage().reader(name)
 
 
+def streamed(name: str) -> IO[bytes]:
+    """Unchecked, and read once from its start, with no copy made on this machine."""
+    return _storage().stream(name)
+
+
 @contextmanager
 def local_path(name: str, sha256: str = "") -> Iterator[Path]:
     """A stored file as a path to read, copied to this machine if the storage is elsewhere. Checked as above."""

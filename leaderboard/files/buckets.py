@@ -47,6 +47,12 @@ class BucketStorage(S3Storage):
         copy.seek(0)
         return copy
 
+    def stream(self, name: str) -> IO[bytes]:
+        if not self.exists(name):
+            raise Missing(name)
+        with _failures():
+            return self.bucket.Object(safe_join(self.location, name)).get()["Body"]
+
     @contextmanager
     def local_path(self, name: str) -> Iterator[Path]:
         with scratch_folder() as folder:

@@ -69,6 +69,8 @@ class FolderStorage(FileSystemStorage):
                 raise Missing(name) from None
             raise StorageUnavailable(error) from error
 
+    stream = reader
+
     @contextmanager
     def local_path(self, name: str) -> Iterator[Path]:
         # A file that cannot be read is our failure. A reader given its path would blame the submitter.

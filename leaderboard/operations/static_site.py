@@ -5,6 +5,7 @@ import html
 import posixpath
 import re
 import shutil
+from base64 import b64encode
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
@@ -28,8 +29,8 @@ from leaderboard.boards import urls as pages
 
 # Pages escape "<" in all text, so this finds only real tags.
 _ADDRESS = re.compile(r'(<(?:a|link|img|script)\b[^<>]*?) (href|src)="(/(?!/)[^"]*)"')
-_PAGES = {pattern.name for pattern in pages.public}
-_DOWNLOADS = {pattern.name for pattern in downloads.urlpatterns}
+_PAGES = {pattern.name for pattern in pages.public} | {"page"}
+_DOWNLOADS = {pattern.name for pattern in downloads.urlpatterns} - _PAGES
 
 
 def write_archive(folder: Path, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
@@ -75,6 +76,8 @@ class _Archive:
             tag, attribute, address = found[1], found[2], urlsplit(html.unescape(found[3]))
             if (target := self._name_of(address)) is None:
                 return tag
+            if target.startswith("data:"):
+                return f'{tag} {attribute}="{target}"' if attribute == "src" else tag
             relative = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{name}"))
             return f'{tag} {attribute}="{html.escape(relative + (address.fragment and f"#{address.fragment}"))}"'
 
@@ -96,6 +99,8 @@ class _Archive:
             route = resolve(path).url_name
         except Resolver404:
             return None
+        if route == "image":
+            return self._save_image(path)
         if route in _DOWNLOADS:
             return self._save_download(path)
         if route not in _PAGES:
@@ -121,6 +126,16 @@ class _Archive:
         with closing(response.file_to_stream) as source, self._place(name).open("wb") as out:
             shutil.copyfileobj(source, out)
         return name
+
+    def _save_image(self, path: str) -> str | None:
+        """An SVG goes into its page. As a file, with no header to stop it, it could run script on its host."""
+        if (response := self._get(path)) is None:
+            return None
+        with closing(response.file_to_stream) as source:
+            if path.endswith(".svg"):
+                return f"data:image/svg+xml;base64,{b64encode(source.read()).decode()}"
+            self._place(path[1:]).write_bytes(source.read())
+        return path[1:]
 
     def _place(self, name: str) -> Path:
         path = self.folder / name

@@ -35,13 +35,14 @@ _EXPORT = re.compile(rf"/board\.({'|'.join(FORMATS)})\?|/board\?.*\blimit=\d{{4}
 def listening(application: Any, host: str, port: int) -> Any:
     """A server whose `run` serves until the process is told to exit."""
     sockets: dict[int, Any] = {}
+    limits = settings.LIMITS
     server = create_server(
         application,
         map=sockets,
         _dispatcher=_Lanes(),
         host=host,
         port=port,
-        max_request_body_size=max(settings.LIMITS.bundle_bytes, 2 * settings.LIMITS.dataset_bytes) + MIB,
+        max_request_body_size=max(limits.bundle_bytes, limits.hosted_bytes, 2 * limits.dataset_bytes) + MIB,
         connection_limit=CONNECTIONS + 20,
         asyncore_use_poll=True,
         ident="",

@@ -71,7 +71,11 @@ TEMPLATES = [
         "DIRS": [_TEMPLATES],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["leaderboard.web.formatting", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "leaderboard.web.formatting",
+                "leaderboard.benchmarks.prose",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -62,6 +62,8 @@ def received(file: UploadedFile[Any]) -> Upload:
 def _limit(request: HttpRequest) -> int:
     if not request.user.is_authenticated or not request.resolver_match:
         return 0
+    if request.resolver_match.view_name in ("console:hosted-files", "console:hosted-file"):
+        return int(settings.LIMITS.hosted_bytes)
     if request.resolver_match.namespace == "console":
         return int(max(settings.LIMITS.dataset_bytes, settings.LIMITS.predictions_bytes))
     address = request.resolver_match.kwargs

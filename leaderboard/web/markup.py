@@ -90,7 +90,8 @@ def _image(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any) 
 
 
 def _link(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any) -> str:
-    tokens[at].attrs["href"] = find(path_in(href := str(tokens[at].attrs["href"])), env["places"].links) or href
+    if address := find(path_in(str(tokens[at].attrs["href"])), env["places"].links):
+        tokens[at].attrs["href"] = address
     return renderer.renderToken(tokens, at, options, env)
 
 

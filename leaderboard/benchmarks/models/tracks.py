@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.core.validators import URLValidator
@@ -40,6 +41,14 @@ class Benchmark(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("benchmark", args=[self.slug])
+
+    @property
+    def logo_image(self) -> models.Model | None:
+        return self.images.filter(name=self.logo).first() if self.logo else None
+
+    @property
+    def page_tabs(self) -> Iterable[models.Model]:
+        return self.pages.defer("text")
 
 
 class Track(models.Model):

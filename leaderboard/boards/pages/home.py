@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from leaderboard.benchmarks import terms
 from leaderboard.benchmarks.access import visible_benchmarks
 from leaderboard.benchmarks.models import Benchmark, Edition
 from leaderboard.boards.analysis.overview import overview_of, present_boards
@@ -31,6 +32,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def benchmark(request: HttpRequest, benchmark: str) -> HttpResponse:
     found: Any = find_benchmark(request.user, benchmark)
     context = {"benchmark": found, "glances": _glances(found), "citation": _bibtex(request, found)}
+    if offers := terms.offers_to(request.user, found):
+        context |= {"offers": offers, "must_accept": terms.must_accept(request.user, found)}
     if overview := overview_of(present_boards(found.visible_tracks)):
         key, page = overview.boards[0].ranked_by.key, page_of(request, overview.rows)
         lines = [

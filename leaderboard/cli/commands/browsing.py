@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import typer
 
 from grading.limits import describe_size
-from grading.problems import BadInput
 from leaderboard.cli.client import showing
 
 app = typer.Typer()
@@ -44,23 +43,9 @@ def download(
 ) -> None:
     """Save a track's questions, dev set or example predictions, and print the file's name."""
     from leaderboard.cli.client.connection import Connection, track_route
+    from leaderboard.cli.client.saving import save
 
-    with Connection(needs_token=False).download(f"{track_route(track)}/files/{what}") as (name, chunks):
-        target = output or Path(name)
-        draft = target.parent / f".{target.name}.part"
-        try:
-            if not output and target.exists():
-                raise BadInput(f"{target} exists. To replace it, add: --output {target}")
-            with draft.open("wb") as out:
-                try:
-                    out.writelines(chunks)
-                    out.flush()
-                    draft.replace(target)
-                finally:
-                    draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise BadInput(f"{target} cannot be written: {error.strerror}.") from None
-    print(target)
+    print(save(Connection(needs_token=False), f"{track_route(track)}/files/{what}", output))
 
 
 @app.command(rich_help_panel=PANEL, epilog=SITE_HELP)

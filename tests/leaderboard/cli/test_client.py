@@ -4,13 +4,17 @@ import json
 import subprocess
 import sys
 from functools import partial
+from io import BytesIO
 from types import SimpleNamespace
 
 import httpx
 import pytest
 from django.test import Client
 
+from leaderboard import files
 from leaderboard.accounts.tokens import create_token
+from leaderboard.benchmarks.hosting import put_file
+from leaderboard.benchmarks.organising import change_benchmark
 from leaderboard.cli.client import connection, sending
 from leaderboard.cli.main import main
 from leaderboard.submissions.models import Submission
@@ -62,6 +66,19 @@ def test_entry_fields_are_checked_before_the_upload_and_go_to_the_tracks_that_as
     assert proctor("submit my-model.json --to quiz/main --to quiz/open --declare size=7B").code == 0
     stored = dict(Submission.objects.values_list("track__slug", "system__field_values"))
     assert stored == {"main": {}, "open": {"size": 7_000_000_000}}
+
+
+def test_a_hosted_file_is_saved_once_the_rules_are_accepted_and_only_if_it_is_whole(proctor, track, tmp_path):
+    change_benchmark(making.user("organiser"), track.benchmark, {"rules": "Do not share."})
+    hosted = put_file(None, track.benchmark, "données#1.zip", tmp_path / "my-model.json")
+    assert hosted.sha256 in proctor("files quiz").out
+    refused = proctor("files quiz données#1.zip")
+    assert (refused.code, "Do not share." in refused.err, track.benchmark.acceptances.count()) == (2, True, 0)
+    assert proctor("files quiz données#1.zip --accept-rules").code == 0
+    assert (tmp_path / "données#1.zip").read_bytes() == exam_answers(7)
+    files.save(hosted.file, BytesIO(exam_answers(6)))
+    assert proctor("files quiz données#1.zip -o again").code == 2
+    assert not list(tmp_path.glob("*again*"))
 
 
 def test_submitting_names_the_rules_and_ends_with_scores_and_a_rank(proctor, track):

@@ -13,7 +13,11 @@ from leaderboard import files
 from leaderboard.accounts.models import Invitation, Team, User
 from leaderboard.accounts.teams import team_of
 from leaderboard.accounts.tokens import create_token
+from leaderboard.benchmarks import terms
+from leaderboard.benchmarks.hosting import put_file
+from leaderboard.benchmarks.images import put_image
 from leaderboard.benchmarks.models import Admission, DatasetVersion, Track
+from leaderboard.benchmarks.pages import put_page
 from leaderboard.benchmarks.shares import private_items
 from leaderboard.evaluating.models import ProgramLog
 from leaderboard.marking import marks
@@ -65,6 +69,12 @@ PARAMETERS = {
     "reference": lambda place: place.track.references.values_list("pk", flat=True),
     "marker": lambda place: place.track.markers.values_list("pk", flat=True),
     "mark": lambda place: Mark.objects.filter(answer__track=place.track).values_list("pk", flat=True)[:1],
+    "page": lambda place: place.track.benchmark.pages.values_list("slug", flat=True),
+    "image": lambda place: place.track.benchmark.images.values_list("pk", flat=True),
+    "sha256": lambda place: place.track.benchmark.images.values_list("sha256", flat=True),
+    "ending": lambda place: ["svg"],
+    "hosted": lambda place: place.track.benchmark.hosted_files.values_list("pk", flat=True),
+    "name": lambda place: place.track.benchmark.hosted_files.values_list("name", flat=True),
     "field": lambda place: [each.key for each in place.track.asked_fields],
     "user": lambda place: place.track.benchmark.organisers.values_list("pk", flat=True),
     "team": lambda place: Invitation.objects.values_list("team", flat=True),
@@ -135,6 +145,7 @@ def plant():
     making.work()
     _furnish(places[0].track)
     _mark(places[0].track)
+    _host(places[-1].track)
     return places
 
 
@@ -206,6 +217,21 @@ def _furnish(track):
     track.judge_audits.create(signature=AUDIT.signature, text=AUDIT.to_json())
     track.editions.update(judge_signature=AUDIT.signature)
     track.exchanges.create(key="0", signature=AUDIT.signature, question=QUESTION, references=[LABEL], reply=LABEL)
+
+
+def _host(draft):
+    """Files that everyone has accepted the rules for, and still may not have."""
+    benchmark = draft.benchmark
+    for who in (PARTICIPANT, "rival", "outsider"):
+        terms.accept(making.user(who), benchmark, terms.digest_of(benchmark))
+    put_page(None, benchmark, "data", {"title": "Data", "text": "![A plot](plot.svg) [Train](train.txt) $x^2$"})
+    with files.scratch_folder() as folder:
+        (folder / "file").write_text("<svg ></svg>")
+        put_image(None, benchmark, "plot.svg", folder / "file")
+        put_file(None, benchmark, "train.txt", folder / "file")
+        (folder / "file").write_text(LABEL)
+        put_file(None, benchmark, "admitted.txt", folder / "file", {"admitted_only": True})
+        put_file(None, benchmark, "later.txt", folder / "file", {"opens_with": draft, "description": DRAFT})
 
 
 def _mark(track):

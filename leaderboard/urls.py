@@ -10,5 +10,6 @@ urlpatterns = [
     path("console/", include("leaderboard.console.urls")),
     path("", include("leaderboard.benchmarks.urls")),
     path("", include("leaderboard.submissions.urls")),
+    path("", include("leaderboard.announcements.urls")),
     path("", include("leaderboard.boards.urls")),
 ]

@@ -4,6 +4,7 @@ from django.urls import path
 from leaderboard.benchmarks.urls import TRACK
 from leaderboard.console import (
     added_entries,
+    announcements,
     benchmarks,
     dashboard,
     datasets,
@@ -28,6 +29,7 @@ from leaderboard.console import (
 DRAFT = f"{TRACK}drafts/<int:draft>/"
 EDITION = f"{TRACK}editions/<int:number>/"
 ENTRY = f"{TRACK}entries/<uuid:submission>/"
+ANNOUNCEMENT = "announcements/<slug:benchmark>/<int:announcement>/"
 
 app_name = "console"
 
@@ -49,6 +51,11 @@ urlpatterns = [
     path("files/<slug:benchmark>/<int:hosted>/remove/", hosted.remove, name="remove-hosted-file"),
     path("organisers/<slug:benchmark>/", benchmarks.organisers, name="organisers"),
     path("organisers/<slug:benchmark>/<int:user>/remove/", benchmarks.remove_organiser, name="remove-organiser"),
+    path("announcements/<slug:benchmark>/", announcements.announcements, name="announcements"),
+    path(ANNOUNCEMENT, announcements.edit, name="announcement"),
+    path(f"{ANNOUNCEMENT}remove/", announcements.remove, name="remove-announcement"),
+    path(f"{ANNOUNCEMENT}mail-again/", announcements.mail_again, name="mail-announcement-again"),
+    path(f"{TRACK}announce/", announcements.new_questions, name="announce-questions"),
     path("dashboard/<slug:benchmark>/", dashboard.dashboard, name="dashboard"),
     path("log/<slug:benchmark>/", benchmarks.log, name="log"),
     path(TRACK, rules.rules, name="track"),

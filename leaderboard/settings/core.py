@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "leaderboard.accounts",
     "leaderboard.benchmarks",
     "leaderboard.submissions",
+    "leaderboard.announcements",
     "leaderboard.endpoints",
     "leaderboard.evaluating",
     "leaderboard.marking",

@@ -79,6 +79,8 @@ PARAMETERS = {
     "user": lambda place: place.track.benchmark.organisers.values_list("pk", flat=True),
     "team": lambda place: Invitation.objects.values_list("team", flat=True),
     "token": lambda place: [making.user(PARTICIPANT).tokens.first().pk],
+    "announcement": lambda place: place.track.benchmark.announcements.values_list("pk", flat=True),
+    "subscription": lambda place: place.track.benchmark.subscriptions.values_list("key", flat=True),
     "uidb36": lambda place: ["1"],
     "chart:key": lambda place: ["history"],
     "key": lambda place: ["wrong"],
@@ -210,6 +212,9 @@ def _furnish(track):
         user=participant, edition=track.edition, against="dev", state="scored", answered=1, total=1, problems=problems
     )
     create_token(participant, NAME)
+    news = track.benchmark.announcements.create(title="News", text="Some *news*.", mailed_from="http://testserver")
+    news.deliveries.create(user=participant, state="refused")
+    track.benchmark.subscriptions.create(user=participant, wanted=False)
     Invitation.objects.create(user=participant, team=Team.objects.create(name="Inviting"))
     Admission.objects.create(track=track, team=team_of(participant), message=NAME)
     Draft.objects.create(track=track, base=track.edition, state="failed", note=LABEL)

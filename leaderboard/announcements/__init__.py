@@ -1,0 +1,1 @@
+"""What organisers tell the people who take part: on pages, in a feed and by mail."""

@@ -25,6 +25,7 @@ class WhichEdition(Parameters):
 class WhichBoard(WhichEdition):
     source_language: str = Field("", description="The cohort, where a track has several. By default the first.")
     share: str = Field("", pattern="^(public)?$", description='"public" for that share, once there is a final ranking.')
+    sub_track: str = Field("", description="The board of this sub-track, such as Italian. By default the overall one.")
 
 
 class BoardQuery(WhichBoard, Paging):
@@ -67,6 +68,7 @@ class EntryOut(Schema):
     date: datetime
     scores: dict[str, Score]
     notes: dict[str, float]
+    entered_only: list[str] = Field(description="Its sub-tracks, if it has not entered all. It has no overall scores.")
     declared: dict[str, Value] = Field(description="Its answers to the entry fields. An anonymous entry has none.")
 
 
@@ -104,6 +106,9 @@ class BoardOut(Schema):
     signature: str
     source_language: str
     final: bool = Field(description="Whether the scores are those of the private share.")
+    sub_track: str = Field(description="Blank on the overall board.")
+    sub_tracks: list[str]
+    macro_average: str = Field(description="The dimension whose slices weigh equally in these scores, or blank.")
     marked_questions: int = Field(0, description="Only where people mark: how many questions `scores.marked` rests on.")
     headline: str = Field(description="Whether the first entry is significantly ahead, or who its rivals are.")
     entries: list[RankedOut]
@@ -137,7 +142,14 @@ class AgreementOut(Schema):
     always_wrong: int
 
 
+class ShowingOut(Schema):
+    rank: int | None
+    scores: dict[str, Score]
+    final: bool
+
+
 class ProfileOut(RankedOut):
+    sub_tracks: dict[str, ShowingOut | None] = Field(description="Null for one that it has not entered.")
     rivals: list[UUID] = Field(description="The best 200 of the entries that cannot be told from it.")
     final: bool
     training_data: str

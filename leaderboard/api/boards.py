@@ -17,6 +17,7 @@ from leaderboard.boards.analysis.history import record_setters
 from leaderboard.boards.analysis.overview import overview_of, present_boards
 from leaderboard.boards.analysis.profiles import profile_of
 from leaderboard.boards.analysis.slices import best_of_cohorts, find_dimension, ranking_on, sliced_entries, slices_of
+from leaderboard.boards.analysis.sub_tracks import showings_of
 from leaderboard.boards.exports.formats import described, document
 from leaderboard.boards.exports.sharing import written_once
 from leaderboard.boards.ranking.board import Board, board_of, find_benchmark, find_entry, find_published_edition
@@ -35,7 +36,7 @@ def _answers(shape: Any) -> dict[int, Any]:
 
 def _board(request: HttpRequest, benchmark: str, track: str, query: shapes.WhichBoard) -> Board:
     edition = find_published_edition(request.user, benchmark, track, query.edition)
-    return board_of(edition, query.source_language, public=bool(query.share))
+    return board_of(edition, query.source_language, public=bool(query.share), sub_track=query.sub_track)
 
 
 def _described(board: Board, entry: BoardEntry) -> Json:
@@ -68,12 +69,17 @@ def read_entry(
 ) -> Json:
     """A published entry, with its slices, its grid of two dimensions, and its agreement across translations."""
     edition = find_published_edition(request.user, benchmark, track, query.edition)
-    board, row = find_entry(edition, submission, public=bool(query.share))
+    board, row = find_entry(edition, submission, public=bool(query.share), sub_track=query.sub_track)
     profile, declared = profile_of(board, row.entry), declarations_of(row.entry)
     return _described(board, row.entry) | {
         "rank_range": ranges_of(board).get(row.entry),
         "rivals": [each.submission for each in ranges_of(board).rivals(row.entry, TESTED)],
         "final": board.final,
+        "sub_tracks": {
+            each.board.sub_track: each.row
+            and {"rank": each.row.rank, "scores": each.row.scores, "final": each.board.final}
+            for each in showings_of(board, row.entry, public=bool(query.share))
+        },
         "training_data": declared.training_data,
         "runner": dict(declared.runner),
         "slices": {dimension.key: _scores(cells) for dimension, cells in profile.slices.items()},
@@ -87,6 +93,7 @@ def read_slices(request: HttpRequest, benchmark: str, track: str, query: Query[s
     """Entries by the slices of one dimension, on the public share. With `slice`, they are ranked on that one."""
     edition = find_published_edition(request.user, benchmark, track, query.edition)
     board, dimension = board_of(edition, query.source_language, public=True), find_dimension(edition, query.by)
+    rows: list[tuple[int | None, BoardEntry, Mapping[str, Estimate]]]
     if query.slice:
         ranking = ranking_on(board, dimension, query.slice)
         count, rows = (
@@ -94,10 +101,10 @@ def read_slices(request: HttpRequest, benchmark: str, track: str, query: Query[s
             [(each.rank, each.entry, {query.slice: each.score}) for each in ranking[query.window]],
         )
     else:
-        entries = sliced_entries(board)
+        entries = sliced_entries(board, dimension)
         cells = slices_of(edition, dimension, entries[query.window])
         count = len(entries)
-        rows = [(board.ranking.rank(each) or 0, each, cells[each.evaluation_id]) for each in entries[query.window]]
+        rows = [(board.ranking.rank(each), each, cells[each.evaluation_id]) for each in entries[query.window]]
     listed = [described(board, entry, rank) | {"slices": _scores(scores)} for rank, entry, scores in rows]
     return {"count": count, "by": dimension.key, "entries": listed}
 

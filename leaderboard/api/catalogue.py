@@ -103,6 +103,7 @@ class TrackDetailOut(Schema):
     signature: str
     cohorts: list[Labelled] = Field(description="The values of `source_language`. Empty where none is needed.")
     entry_fields: list[EntryField] = Field(description="What a submission declares, each as `declared.KEY`.")
+    sub_tracks: list[str] = Field(description="A file enters those that it has answers in.")
     limits: LimitsOut
     team: str | None = Field(None, description="Whom the caller submits for. Null without a token.")
     quota: QuotaOut | None = Field(None, description="What that team has left.")
@@ -137,6 +138,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
         "signature": edition.signature,
         "cohorts": list(edition.cohorts),
         "entry_fields": found.asked_fields,
+        "sub_tracks": edition.sub_tracks_of(),
         "limits": {
             "predictions_bytes": settings.LIMITS.predictions_bytes,
             "bundle_bytes": found.bundle_limit if found.accepts_bundles else None,

@@ -24,6 +24,9 @@ class CheckOut(Schema):
     ok: bool
     answered: int
     total: int
+    entered: list[str] = Field(
+        description="The sub-tracks that it has answers in. `total` counts only their questions."
+    )
     problems: list[Problem] = Field(alias="problem_list")
     against: Literal["test", "dev"] = Field(description="The set whose questions the file was matched to.")
     is_bundle: bool = Field(description="If so, it was only looked into, and `answered` and `total` are 0.")

@@ -65,6 +65,12 @@ class RunOut(Schema):
         return dict(run.dev_scores)
 
 
+class SubTrackOut(Schema):
+    scores: dict[str, Score]
+    private_scores: dict[str, Score]
+    rank: int | None
+
+
 class SubmissionOut(Schema):
     """The fields that have defaults are only filled in for the submission's team and the organisers."""
 
@@ -84,6 +90,9 @@ class SubmissionOut(Schema):
     declared: dict[str, Value] = Field({}, description="Its answers to the track's entry fields, by key.")
     private_scores: dict[str, Score] = Field({}, description="On the private share, once that is revealed.")
     scores_withheld: bool = Field(False, description="The track shows scores when it closes.")
+    entered: list[str] = Field([], description="Its sub-tracks, once it is graded.")
+    not_entered: list[str] = Field([], description="If there are any, it has no overall scores or rank.")
+    sub_tracks: dict[str, SubTrackOut] = {}
     stage: Literal["run", "score", "judge"] | None = None
     fault: Literal["", "submitter", "site"] = ""
     answered: int | None = None
@@ -175,6 +184,7 @@ def _in_full(request: HttpRequest, submission: Submission) -> dict[str, Any]:
         "signature": outcome.edition.signature,
         "ranked_by": outcome.edition.ranked_by.key,
         "rank": rank_of(submission) if outcome.scores else None,
+        "sub_tracks": {each.name: vars(each) | {"rank": rank_of(submission, each.name)} for each in outcome.sub_tracks},
         "runs": shown_runs(submission, organiser=organiser) if submission.is_model else [],
         "runner": dict(runner_facts(submission)) if submission.is_model else {},
     }
@@ -201,6 +211,8 @@ def _in_public(request: HttpRequest, submission: Submission) -> dict[str, Any] |
         "signature": edition.signature,
         "ranked_by": edition.ranked_by.key,
         "problems": [],
+        "entered": evaluation.entered,
+        "not_entered": evaluation.not_entered,
     }
 
 

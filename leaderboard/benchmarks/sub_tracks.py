@@ -84,6 +84,17 @@ def rule_of(edition: Edition, cohort: str, digest: str = "") -> Rule | None:
     return lambda answered: ids_in(edition, entered_by(edition, cohort, answered, digest), digest)
 
 
+def find_sub_track(edition: Edition, cohort: str, typed: str) -> str:
+    """The name that a person means, in any case. Blank stays blank."""
+    names = edition.sub_tracks_of(cohort)
+    if not typed or typed in names:
+        return typed
+    if found := next((name for name in names if name.casefold() == typed.strip().casefold()), ""):
+        return found
+    choice = f"Choose one of: {', '.join(names)}." if names else "It has none."
+    raise BadInput(f"This board has no sub-track {quote(typed)}. {choice}")
+
+
 def declared_sub_tracks(edition: Edition) -> dict[str, list[str]]:
     """By cohort."""
     shares = {cohort: shares_of(edition, cohort) for cohort in edition.cohort_keys if edition.sub_tracks}

@@ -71,9 +71,9 @@ def latest(work: Callable[[Any], T]) -> Callable[[Any], T]:
     return kept
 
 
-def mirrored(edition: Edition, final: bool, follow: Callable[[Any, Mark], T]) -> T:
-    """An edition's entries. If the log has moved, `follow` gets the copy that is held, if any, and the new mark."""
-    key = edition.pk, edition.created_at, edition.ranked_by.key, final
+def mirrored(edition: Edition, final: bool, follow: Callable[[Any, Mark], T], part: Hashable = None) -> T:
+    """An edition's entries, or a `part`. If the log has moved, `follow` gets any held copy, and the new mark."""
+    key = edition.pk, edition.created_at, edition.ranked_by.key, final, part
     with _lock(key):
         # The mark is taken first: a change that slips in before the entries are read is only read twice.
         held, mark = mirrors.get(key), mark_of(edition.track_id)

@@ -36,9 +36,14 @@ before_ranking.append(pair_newcomer)
 def pair_leaders(edition: Edition) -> None:
     if edition.ranks_by_marks:
         return
-    boards = [board_of(edition, cohort, public=True, organiser=True) for cohort in edition.cohort_keys]
+    boards = [
+        board_of(edition, cohort, public=True, organiser=True, sub_track=name)
+        for cohort in edition.cohort_keys
+        for name in ("", *edition.sub_tracks_of(cohort))
+    ]
+    finals = final_previews(edition, sub_tracks=edition.track.is_closed) if edition.private_percent else []
     with suppress(Damaged):
-        for board in boards + (final_previews(edition) if edition.private_percent else []):
+        for board in boards + finals:
             paired_errors(board, list(leading(board, ranges.TESTED + _SPARE).values()), store=True)
 
 

@@ -18,6 +18,7 @@ from leaderboard.web.editing import SavesChanges
 
 _ROLES = ("id", "question", "context", "choices", "answer", "cluster")
 _OPENNESS = ("labels_public", "questions_public")
+_DIVISIONS = ("sub_tracks", "macro_average")
 
 
 def _note_field() -> forms.CharField:
@@ -29,6 +30,14 @@ class ScoringForm(SavesChanges, forms.Form):
 
     chosen_metric = forms.ChoiceField(
         label="Rank by", required=False, help_text="It also decides the slices, the comparisons and the final ranking."
+    )
+    sub_tracks = forms.ChoiceField(
+        label="Sub-tracks",
+        required=False,
+        help_text="Each slice gets a board, with scores while the track is open. A team may enter only some.",
+    )
+    macro_average = forms.ChoiceField(
+        label="Macro average", required=False, help_text="In the overall scores, each slice weighs the same."
     )
     private_percent = forms.IntegerField(
         label="Private share (%)",
@@ -57,6 +66,7 @@ class ScoringForm(SavesChanges, forms.Form):
                 "scorer": version.scorer_name,
                 "private_percent": base.private_percent,
                 "chosen_metric": base.chosen_metric,
+                **{name: getattr(base, name) for name in _DIVISIONS},
                 "labels_public": version.labels_public,
                 "questions_public": version.questions_public,
                 **{f"{version.scorer_name}-{key}": value for key, value in shown_options(base.scorer).items()},
@@ -67,6 +77,11 @@ class ScoringForm(SavesChanges, forms.Form):
             self.fields["chosen_metric"].choices = choices  # type: ignore[attr-defined]
         else:
             self.fields.pop("chosen_metric", None)
+        slices = [(each.key, f"By {each.label.lower()}") for each in base.dimensions] if base else []
+        for name in self.fields.keys() & _DIVISIONS:
+            self.fields[name].choices = [("", "None"), *slices]  # type: ignore[attr-defined]
+            if not slices:
+                del self.fields[name]
         for scorer in self.scorers():
             self.fields |= {f"{scorer.name}-{option.key}": _option_field(option) for option in scorer.options}
 
@@ -89,7 +104,7 @@ class ScoringForm(SavesChanges, forms.Form):
             "private_percent": data.get("private_percent", 0),
             **{name: data[name] for name in (*_OPENNESS, "note", "drop_dev") if name in data},
         }
-        asked["chosen_metric"] = self.edits.get("chosen_metric")
+        asked |= {name: self.edits.get(name) for name in ("chosen_metric", *_DIVISIONS)}
         return asked | dict.fromkeys(self._left_alone(scorer))
 
     def _left_alone(self, scorer: type[Scorer]) -> Iterator[str]:
@@ -116,7 +131,7 @@ def _of_rows() -> list[type[Scorer]]:
 
 
 class UploadForm(ScoringForm):
-    chosen_metric = None  # type: ignore[assignment]
+    chosen_metric = sub_tracks = macro_average = None  # type: ignore[assignment]
     scorer = forms.ChoiceField(
         label="Task",
         choices=lambda: [("", "Choose one"), *((each.name, each.title) for each in _of_rows())],

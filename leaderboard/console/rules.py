@@ -64,7 +64,7 @@ def final(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
         "picked": found.submissions.filter(picked=True).count(),
     }
     if found.edition and found.edition.private_percent and not found.revealed_at and "preview" in request.GET:
-        context["previews"] = [(board, _standings(board)) for board in final_previews(found.edition)]
+        context["previews"] = [(board, _standings(board)) for board in final_previews(found.edition, sub_tracks=True)]
     return render(request, "console/final.html", context)
 
 

@@ -16,7 +16,7 @@ from leaderboard.boards.ranking.board import board_of
 from leaderboard.queue.models import PENDING, State
 from leaderboard.revising.regrading import left_behind, outstanding
 from leaderboard.revising.reports import Sample, relabellings
-from leaderboard.submissions.models import Evaluation, Submission
+from leaderboard.submissions.models import PARTIAL, Evaluation, Submission
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Move:
     submission: Submission
     before: Place | None
     after: Place | None
+    partial: bool = False
+    """It enters only some of the new edition's sub-tracks."""
 
     @property
     def places(self) -> int:
@@ -107,27 +109,43 @@ def progress_of(edition: Edition) -> Progress:
 
 
 def movements(current: Edition, edition: Edition) -> list[Movement]:
-    """One for each cohort that has ranked entries in either edition."""
+    """One for each cohort that has ranked entries in either edition, and each sub-track that both editions have."""
     submissions = edition.track.submissions.select_related("system", "team").in_bulk()
     labels = {each.key: each.label for each in (*current.cohorts, *edition.cohorts)}
     found = []
-    for cohort in sorted({submission.cohort for submission in submissions.values()}):
-        before, after = _places(current, cohort), _places(edition, cohort)
+    partial = set(edition.evaluations.filter(PARTIAL).values_list("submission", flat=True))
+    cohorts = sorted({submission.cohort for submission in submissions.values()})
+    boards = [(key, name) for key in cohorts for name in ("", *_kept_sub_tracks(current, edition, key))]
+    for cohort, name in boards:
+        before, after = _places(current, cohort, name), _places(edition, cohort, name)
         # An entry may have come in since `submissions` was read.
         moves = [
-            Move(submissions[key], before.get(key), after.get(key)) for key in after | before if key in submissions
+            Move(submissions[key], before.get(key), after.get(key), key in partial)
+            for key in after | before
+            if key in submissions
         ]
         changed = [move for move in moves if move.is_change]
         if moves:
             metrics = current.ranked_by, edition.ranked_by
-            found.append(Movement(labels.get(cohort, cohort), *metrics, changed, len(moves) - len(changed)))
+            found.append(
+                Movement(
+                    ", ".join(filter(None, [labels.get(cohort, cohort), name])),
+                    *metrics,
+                    changed,
+                    len(moves) - len(changed),
+                )
+            )
     return found
 
 
-def _places(edition: Edition, cohort: str) -> dict[object, Place]:
+def _kept_sub_tracks(current: Edition, edition: Edition, cohort: str) -> list[str]:
+    return [name for name in edition.sub_tracks_of(cohort) if name in current.sub_tracks_of(cohort)]
+
+
+def _places(edition: Edition, cohort: str, sub_track: str) -> dict[object, Place]:
     if cohort not in edition.cohort_keys:
         return {}
-    board = board_of(edition, cohort, organiser=True)
+    board = board_of(edition, cohort, organiser=True, sub_track=sub_track)
     key = board.ranked_by.key
     return {row.submission: Place(row.rank, row.scores[key]["value"] or 0) for row in board.rows if row.rank}
 

@@ -1,6 +1,6 @@
 """A submission's state and scores as one viewer may see them. Pages and the API show nothing else of an evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,15 @@ Totals = Mapping[str, Total]
 
 
 @dataclass(frozen=True)
+class SubTrackOutcome:
+    name: str
+    scores: Totals
+    private_scores: Totals
+    headline: Total | None
+    private_headline: Total | None
+
+
+@dataclass(frozen=True)
 class Outcome:
     submission: Submission
     edition: Edition
@@ -36,6 +45,9 @@ class Outcome:
     progress: float | None
     place: int | None
     reading: Mapping[str, Any]
+    entered: Sequence[str] = ()
+    not_entered: Sequence[str] = ()
+    sub_tracks: Sequence[SubTrackOutcome] = ()
 
     @property
     def is_pending(self) -> bool:
@@ -142,7 +154,21 @@ def outcome_of(submission: Submission, *, organiser: bool = False) -> Outcome:
         total=evaluation.total,
         progress=evaluation.progress if details else None,
         place=place_in_queue(evaluation),
+        entered=evaluation.entered if has_scores else (),
+        not_entered=evaluation.not_entered if has_scores else (),
+        sub_tracks=_sub_tracks(evaluation, organiser or disclosure.private_scores) if shown else (),
     )
+
+
+def _sub_tracks(evaluation: Evaluation, with_private: bool) -> list[SubTrackOutcome]:
+    key, found = evaluation.edition.ranked_by.key, []
+    for each in evaluation.sub_tracks.order_by("pk") if evaluation.entered else ():
+        public, private = (
+            _in_order(evaluation, each.scores),
+            _in_order(evaluation, each.private_scores if with_private else {}),
+        )
+        found.append(SubTrackOutcome(each.name, public, private, public.get(key), private.get(key)))
+    return found
 
 
 def _in_order(evaluation: Evaluation, totals: Totals) -> Totals:

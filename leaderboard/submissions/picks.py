@@ -16,16 +16,26 @@ from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.queue.models import PENDING, Stage, State
 from leaderboard.submissions.managing import lock_entry, log_change
-from leaderboard.submissions.models import BARRED, Evaluation, Submission
+from leaderboard.submissions.models import BARRED, UNGRADED, Evaluation, Submission
 from leaderboard.submissions.visibility import published
 
 _OFFERED = Q(withdrawn=False) & ~Q(visibility=Submission.Visibility.PRIVATE)
 
 
 def picks_beside(submission: Submission) -> QuerySet[Submission]:
-    """The team's picks on the board that this entry is on. One that the organisers have barred uses none up."""
+    """The team's picks on the board that this entry is on. One that the organisers have barred uses none up.
+
+    Each sub-track has its own, and these are of the entry's sub-track that has the fewest left.
+    """
     picks = submission.track.submissions.filter(team=submission.team_id, cohort=submission.cohort, picked=True)
-    return picks.exclude(standing__in=BARRED)
+    picks, edition = picks.exclude(standing__in=BARRED), submission.track.edition
+    if not (edition and (every := edition.sub_tracks_of(submission.cohort))):
+        return picks
+    graded = edition.evaluations.filter(Q(submission__in=picks) | Q(submission=submission))
+    # One that is still to be graded may enter any.
+    entered = {key: names or every for key, names in graded.values_list("submission", "entered")}
+    rivals = ([key for key in entered if name in entered[key]] for name in entered.get(submission.pk, every))
+    return picks.filter(pk__in=max(rivals, key=len))
 
 
 def why_not_pickable(submission: Submission) -> str:
@@ -116,7 +126,7 @@ def reveal(actor: User, track: Track) -> None:
     audit.record(actor, track.benchmark, f"Revealed the final ranking of {track.title}.")
 
 
-def finalists(edition: Edition) -> set[UUID]:
+def finalists(edition: Edition, sub_track: str = "") -> set[UUID]:
     """The entries that use their teams' picks now: those picked, then the best public scores.
 
     Only a bar by the organisers, or the lack of a private score, passes a pick on. What a team does to an entry after
@@ -128,9 +138,16 @@ def finalists(edition: Edition) -> set[UUID]:
     scored = edition.evaluations.filter(
         state__in=[*PENDING, State.SCORED],
         submission__in=track.submissions.filter(offered).exclude(standing__in=BARRED),
-    ).exclude(private_scores={})
+    )
+    scored = (
+        scored.exclude(UNGRADED).filter(sub_tracks__name=sub_track) if sub_track else scored.exclude(private_scores={})
+    )
     rows = scored.order_by("submission__created_at", "pk").values_list(
-        "submission__picked", "scores", "submission", "submission__team", "submission__cohort"
+        "submission__picked",
+        "sub_tracks__scores" if sub_track else "scores",
+        "submission",
+        "submission__team",
+        "submission__cohort",
     )
     used: Counter[tuple[int, str]] = Counter()
     chosen = set()

@@ -17,6 +17,8 @@ from leaderboard.web import markup
 
 register = template.Library()
 
+NOT_ENTERED = "not entered"
+
 
 class FormRenderer(TemplatesSetting):
     form_template_name = "forms/form.html"

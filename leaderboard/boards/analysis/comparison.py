@@ -7,9 +7,9 @@ from grading.problems import BadInput
 from grading.scorers.base import Dimension, Metric
 from grading.statistics import ALPHA, SHARE, Difference
 from grading.statistics.marked import MARKED
-from leaderboard.boards.analysis.slices import shown_dimensions, shown_slices
+from leaderboard.boards.analysis.slices import dimensions_within, shown_slices
 from leaderboard.boards.ranking.board import Board, Row
-from leaderboard.boards.ranking.item_scores import item_scores, share_of
+from leaderboard.boards.ranking.item_scores import item_scores, on_share, share_of
 from leaderboard.boards.ranking.marked import marked_difference
 from leaderboard.boards.ranking.ranges import Decision, ranges_of
 
@@ -73,11 +73,13 @@ def compare_entries(board: Board, first_id: UUID, second_id: UUID) -> Comparison
         if metric is MARKED:
             difference, items = marked_difference(board, first.entry, second.entry), board.marked_questions
         elif key in paired:
-            difference = metric.compare(ours[key][mask], theirs[key][mask], share.clusters[mask])
+            difference = on_share(board, metric).compare(ours[key][mask], theirs[key][mask], share.clusters[mask])
         return Gap(metric.label, next(values), next(values), difference, items if difference else None, metric)
 
     def by_slice(dimension: Dimension) -> list[Gap]:
         metric, slices = board.ranked_by, shown_slices(board, dimension.key)
+        for names in filter(None, (first.entry.entered_only, second.entry.entered_only)):
+            slices = {name: rows for name, rows in slices.items() if name in names}
         a, b = ours[metric.key], theirs[metric.key]
         gaps = [
             Gap(name, metric.value(a[slices[name]]), metric.value(b[slices[name]]), test, len(slices[name]), metric)
@@ -85,8 +87,8 @@ def compare_entries(board: Board, first_id: UUID, second_id: UUID) -> Comparison
         ]
         return sorted(gaps, key=lambda gap: metric.order(gap.value))
 
-    shared = [each for each in board.edition.shown_scores if each.key in first.scores and each.key in second.scores]
-    dimensions = shown_dimensions(board.edition) if board.ranked_by.key in paired else ()
+    shared = [each for each in board.shown_scores if each.key in first.scores and each.key in second.scores]
+    dimensions = dimensions_within(board, first.entry, second.entry) if board.ranked_by.key in paired else ()
     return Comparison(
         first,
         second,

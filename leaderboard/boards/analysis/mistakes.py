@@ -15,6 +15,7 @@ from leaderboard.benchmarks.datasets import load_items, load_whole, loaded_sets
 from leaderboard.benchmarks.disclosure import still_hiding
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.shares import shares_of
+from leaderboard.benchmarks.sub_tracks import division_of
 from leaderboard.boards.ranking.board import has_final_ranking
 from leaderboard.queue.models import State
 from leaderboard.submissions.models import Evaluation
@@ -55,7 +56,8 @@ def why_not_browsable(evaluation: Evaluation) -> str:
         return "This submission has no scores for single items."
     if not _itemised(edition):
         return "This track's scores are of all the questions together, and not of single ones."
-    return "" if edition.automatic_metric.key in evaluation.scores else "This submission is still to be judged."
+    scores = evaluation.scores or evaluation.sub_tracks.values_list("scores", flat=True).first() or {}
+    return "" if edition.automatic_metric.key in scores else "This submission is still to be judged."
 
 
 def _itemised(edition: Edition) -> list[Metric]:
@@ -74,6 +76,8 @@ class Mistakes:
         self.scores: ItemScores = load_item_scores(evaluation.items_file)
         shares = shares_of(self.edition, evaluation.submission.cohort)
         counted = shares.public | shares.private if has_final_ranking(self.edition) else shares.public
+        if evaluation.not_entered:
+            counted = counted & division_of(self.edition).of(evaluation.entered)
         self.total = int(counted.sum())
         self.metric = _itemised(self.edition)[0]
         self.shortfall = self.metric.shortfall(self.scores[self.metric.key])

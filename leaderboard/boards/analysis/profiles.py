@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from grading.scorers.base import Dimension
 from grading.statistics import Estimate, estimate
-from leaderboard.boards.analysis.slices import Cells, shown_dimensions, shown_slices
+from leaderboard.boards.analysis.slices import Cells, dimensions_within, shown_slices
 from leaderboard.boards.ranking.board import Board
 from leaderboard.boards.ranking.entries import BoardEntry
 from leaderboard.boards.ranking.item_scores import item_scores, share_of
@@ -47,10 +47,10 @@ class Profile:
 
 
 def profile_of(board: Board, entry: BoardEntry) -> Profile:
-    """Of the ranking metric, on the board's share. It is empty while slices are hidden."""
+    """Of the ranking metric, on the board's share. It is empty while slices are hidden, and for a partial entry."""
     edition = board.edition
     smallest = edition.disclosure.smallest_slice
-    if smallest is None or (values := item_scores(entry).get(board.ranked_by.key)) is None:
+    if smallest is None or entry.entered_only or (values := item_scores(entry).get(board.ranked_by.key)) is None:
         return Profile({}, None, None)
     share = share_of(board)
 
@@ -63,10 +63,10 @@ def profile_of(board: Board, entry: BoardEntry) -> Profile:
         mask[rows] = True
         return cells(slice_rows(edition.version.test_digest, dimension, mask))
 
-    dimensions = {dimension.key: dimension for dimension in shown_dimensions(edition)}
+    dimensions = {dimension.key: dimension for dimension in dimensions_within(board)}
     slices = {dimension: cells(shown_slices(board, key)) for key, dimension in dimensions.items()}
     grid = None
-    if edition.scorer.grid:
+    if edition.scorer.grid and dimensions.keys() >= set(edition.scorer.grid):
         down, across = edition.scorer.grid
         lines = {name: line for name, rows in shown_slices(board, down).items() if (line := within(rows, across))}
         grid = Grid(dimensions[down], dimensions[across], lines) if lines else None

@@ -38,7 +38,15 @@ class CohortBest:
 
 
 def shown_dimensions(edition: Edition) -> tuple[Dimension, ...]:
-    return () if why_no_slices(edition) else edition.dimensions
+    hidden = why_no_slices(edition)
+    return tuple(each for each in edition.dimensions if not hidden or each.key == edition.sub_tracks)
+
+
+def dimensions_within(board: Board, *entries: BoardEntry) -> tuple[Dimension, ...]:
+    """Those by which these entries are sliced on this board."""
+    apart, partial = board.edition.sub_tracks, any(entry.entered_only for entry in entries)
+    shown = shown_dimensions(board.edition)
+    return tuple(each for each in shown if (not board.sub_track if each.key == apart else not partial))
 
 
 def why_no_slices(edition: Edition) -> str:
@@ -48,32 +56,44 @@ def why_no_slices(edition: Edition) -> str:
     if edition.ranks_by_marks:
         return "This board is ranked by people's marks of a sample, which is too small to slice."
     hidden = edition.disclosure.smallest_slice is None
-    return "This track's labels are hidden, so its slices are shown only when it closes." * hidden
+    which = "other slices" if edition.sub_tracks else "slices"
+    return f"This track's labels are hidden, so its {which} are shown only when it closes." * hidden
 
 
 def find_dimension(edition: Edition, key: str) -> Dimension:
     """With no key, it is the first."""
-    if reason := why_no_slices(edition):
-        raise BadInput(reason)
-    dimensions = edition.dimensions
+    dimensions = shown_dimensions(edition)
     for dimension in dimensions:
         if key in ("", dimension.key):
             return dimension
+    if reason := why_no_slices(edition):
+        raise BadInput(reason)
     raise BadInput(f"There are no slices by {quote(key)}. Choose one of: {', '.join(d.key for d in dimensions)}.")
 
 
 def shown_slices(board: Board, dimension: str) -> dict[str, NDArray[np.intp]]:
     """The row numbers of each slice of the board's share that is large enough to show."""
-    smallest = board.edition.disclosure.smallest_slice
+    smallest = board.edition.disclosure.smallest_of(dimension)
     if smallest is None:
         return {}
     slices = slice_rows(board.edition.version.test_digest, dimension, share_of(board).mask)
     return {name: rows for name, rows in slices.items() if len(rows) >= smallest}
 
 
-def sliced_entries(board: Board) -> list[BoardEntry]:
-    """Those that were graded here and are ranked."""
-    return [entry for entry in board.ranking.listed if entry.items_file and entry.value is not None]
+def sliced_entries(
+    board: Board, dimension: Dimension | None = None, among: Iterable[BoardEntry] | None = None
+) -> list[BoardEntry]:
+    """Those that were graded here and are ranked. If the slices are the sub-tracks, also those of only some."""
+    partial = dimension is not None and dimension.key == board.edition.sub_tracks
+    entries = board.ranking.listed if among is None else among
+    return [each for each in entries if each.items_file and (each.value is not None or (partial and each.entered_only))]
+
+
+def listing_for(board: Board, dimension: Dimension, name: str) -> Board:
+    """The board whose entries are ranked on a slice. A sub-track has its own, since it lists a team's best there."""
+    if dimension.key != board.edition.sub_tracks:
+        return board
+    return board_of(board.edition, board.cohort, public=True, sub_track=name)
 
 
 def slices_of(edition: Edition, dimension: Dimension, entries: Iterable[BoardEntry]) -> defaultdict[int, Cells]:
@@ -88,7 +108,7 @@ def slices_of(edition: Edition, dimension: Dimension, entries: Iterable[BoardEnt
 def best_of_slices(board: Board, dimension: Dimension) -> dict[str, float]:
     """Each slice's best score on the whole board."""
     best = Min if board.ranked_by.lower_is_better else Max
-    listed = [entry.evaluation_id for entry in sliced_entries(board)]
+    listed = [entry.evaluation_id for entry in sliced_entries(board, dimension)]
     totals = SliceTotal.objects.filter(dimension=dimension.key, evaluation__in=listed)
     return dict(totals.values_list("name").annotate(best("value")))
 
@@ -99,7 +119,8 @@ def ranking_on(board: Board, dimension: Dimension, name: str) -> list[SliceRank]
         raise BadInput(f"This board shows no {dimension.label.lower()} called {quote(name)}.")
     totals = _totals(board.edition, dimension, name=name, evaluation__edition=board.edition.pk)
     scores = {evaluation: total for evaluation, _, total in totals}
-    scored = [(e, scores[e.evaluation_id]) for e in sliced_entries(board) if e.evaluation_id in scores]
+    listed = (board.ranking.by_id.get(e.submission.int) for e in sliced_entries(listing_for(board, dimension, name)))
+    scored = [(e, scores[e.evaluation_id]) for e in listed if e and e.evaluation_id in scores]
     scored.sort(key=lambda pair: (board.ranked_by.order(pair[1].value), pair[0].order[1:]))
     places = board.ranked_by.ranks([score.value for _, score in scored])
     return [SliceRank(place, *pair) for place, pair in zip(places, scored, strict=True)]
@@ -119,7 +140,7 @@ def best_of_cohorts(edition: Edition, dimension: Dimension) -> list[CohortBest]:
 
 
 def _totals(edition: Edition, dimension: Dimension, **where: object) -> list[tuple[int, str, Estimate]]:
-    smallest = edition.disclosure.smallest_slice
+    smallest = edition.disclosure.smallest_of(dimension.key)
     if smallest is None:
         return []
     totals = SliceTotal.objects.filter(dimension=dimension.key, items__gte=smallest, **where)

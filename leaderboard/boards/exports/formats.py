@@ -32,6 +32,7 @@ def described(board: Board, entry: BoardEntry, rank: int | None) -> dict[str, An
         "date": entry.date.isoformat(timespec="seconds"),
         "scores": {key: {end: total[end] for end in _NO_TOTAL} for key, total in scores.items()},
         "notes": _in_order(board, entry.notes),
+        "entered_only": list(entry.entered_only),
         "declared": {f.key: f.held(entry.field_values) for f in board.entry_fields if f.key in entry.field_values},
     }
 
@@ -53,6 +54,9 @@ def document(board: Board, entries: Sequence[BoardEntry], count: int, search: st
         "signature": edition.signature,
         "source_language": board.cohort,
         "final": board.final,
+        "sub_track": board.sub_track,
+        "sub_tracks": edition.sub_tracks_of(board.cohort),
+        "macro_average": edition.macro_average * board.is_macro,
         **_marked(board),
         "headline": str(headline_of(board) or ""),
         "entries": [described(board, entry, rank(entry)) | {"rank_range": ranges.get(entry)} for entry in entries],
@@ -64,7 +68,7 @@ def document(board: Board, entries: Sequence[BoardEntry], count: int, search: st
 
 
 def _marked(board: Board) -> dict[str, int]:
-    return {"marked_questions": board.marked_questions} if board.edition.sample_size else {}
+    return {"marked_questions": board.marked_questions} if board.edition.sample_size and not board.sub_track else {}
 
 
 def sliced_document(sheet: Sheet) -> dict[str, Any]:
@@ -97,19 +101,29 @@ def _about(board: Board) -> dict[str, object]:
         "signature": edition.signature,
         **_marked(board),
         **share,
+        **({"sub_track": board.sub_track} if edition.sub_tracks else {}),
     }
 
 
 def _declared_names(board: Board) -> list[str]:
-    return [*_DECLARED, *(each.name for each in board.entry_fields)]
+    return [*_DECLARED, *(each.name for each in board.entry_fields), *["entered_only"] * _has_partial(board)]
 
 
 def _declared(board: Board, entry: BoardEntry) -> list[object]:
-    return [getattr(entry, name) for name in _DECLARED] + [each.held(entry.field_values) for each in board.entry_fields]
+    answers = [each.held(entry.field_values) for each in board.entry_fields]
+    return [
+        *(getattr(entry, name) for name in _DECLARED),
+        *answers,
+        *["; ".join(entry.entered_only)] * _has_partial(board),
+    ]
+
+
+def _has_partial(board: Board) -> bool:
+    return bool(board.edition.sub_tracks and not board.sub_track)
 
 
 def as_csv(board: Board, entries: Sequence[BoardEntry]) -> str:
-    scores = [metric.key for metric in board.edition.shown_scores]
+    scores = [metric.key for metric in board.shown_scores]
     notes = [metric.key for metric in board.metrics if metric.key not in scores]
     ranges, rank = ranges_of(board), board.ranking.rank
     about = _about(board)

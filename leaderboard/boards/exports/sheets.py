@@ -9,12 +9,20 @@ from grading.statistics import Metric, Total
 from grading.statistics.marked import MARKED
 from leaderboard.benchmarks.entry_fields import EntryField, plain
 from leaderboard.boards.analysis.rivals import headline_of
-from leaderboard.boards.analysis.slices import Cells, best_of_slices, ranking_on, shown_slices, slices_of
+from leaderboard.boards.analysis.slices import (
+    Cells,
+    best_of_slices,
+    listing_for,
+    ranking_on,
+    shown_slices,
+    sliced_entries,
+    slices_of,
+)
 from leaderboard.boards.ranking.board import Board
 from leaderboard.boards.ranking.entries import BoardEntry
 from leaderboard.boards.ranking.ranges import ranges_of
 from leaderboard.boards.ranking.selection import Selection, select
-from leaderboard.web.formatting import interval, span_text
+from leaderboard.web.formatting import NOT_ENTERED, interval, span_text
 
 ALL = ""
 """The key of the column that has the score on all questions, beside those of slices."""
@@ -55,7 +63,8 @@ class SheetRow:
     def figure(self, column: Column) -> tuple[str, str, bool]:
         """A score and its interval as they are printed, and whether it is the board's best."""
         if (total := self.totals.get(column.key)) is None:
-            return "–", "", False
+            entered = self.entry.entered_only
+            return NOT_ENTERED if entered and column.key not in entered else "–", "", False
         metric, value = column.metric, total["value"]
         spread = "" if column.brief else interval(total, metric)
         return metric.text(value, brief=column.brief), spread, metric.order(value) == column.best
@@ -90,8 +99,10 @@ class Sheet:
         spread = any(row.figure(column)[1] for row in self.rows for column in self.columns[:1])
         from_the_top = [row.entry for row in self.rows] == board.ranking.listed[: len(self.rows)]
         sentences = [
-            f"{edition.track}{cohort}{share}.",
+            f"{edition.track}{cohort}{board.sub_track and f', {board.sub_track}'}{share}.",
             f"{what}{units}{', with 95% intervals' * spread}.",
+            f"Overall scores are macro averages by {edition.division_label.lower()}."
+            * (board.is_macro and not self.slice),
             *(f"{each.label}: lower is better." for each in metrics if each.lower_is_better),
             f"Ranked by {board.ranked_by.label} until the judge has loaded." * edition.ranking_awaits_judge,
             f"People marked {board.marked_questions:,} questions, and that corrects an automatic score on all."
@@ -120,6 +131,7 @@ def sliced_sheet(board: Board, selection: Selection, dimension: Dimension, name:
     metric, entries = board.ranked_by, select(board, replace(selection, top=None))
     if name:
         ranking = {each.entry.submission: each for each in ranking_on(board, dimension, name)}
+        entries = select(listing_for(board, dimension, name), replace(selection, top=None))
         chosen = dict.fromkeys(entry.submission for entry in entries)
         rows = [
             SheetRow(each.entry, each.rank, None, {name: vars(each.score)})
@@ -128,7 +140,7 @@ def sliced_sheet(board: Board, selection: Selection, dimension: Dimension, name:
         ]
         best = metric.order(metric.best(each.score.value for each in ranking.values()))
         return Sheet(board, [Column(name, name, metric, best)], rows[: selection.top], dimension, name)
-    entries = [entry for entry in entries if entry.items_file and entry.value is not None][: selection.top]
+    entries = sliced_entries(board, dimension, entries)[: selection.top]
     cells, bests = slices_of(board.edition, dimension, entries), best_of_slices(board, dimension)
     columns = [Column(ALL, "All", metric, board.best(metric), brief=True)]
     columns += [
@@ -136,7 +148,10 @@ def sliced_sheet(board: Board, selection: Selection, dimension: Dimension, name:
     ]
     rows = [
         SheetRow(
-            each, board.ranking.rank(each), None, {ALL: each.scores[metric.key], **_totals(cells[each.evaluation_id])}
+            each,
+            board.ranking.rank(each),
+            None,
+            ({ALL: each.scores[metric.key]} if each.scores else {}) | _totals(cells[each.evaluation_id]),
         )
         for each in entries
     ]

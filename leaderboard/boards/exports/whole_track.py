@@ -18,7 +18,7 @@ from leaderboard.benchmarks.shares import private_items
 from leaderboard.boards.exports.spreadsheets import csv_lines
 from leaderboard.files.packed import load_arrays
 from leaderboard.marking.sheets import log_rows
-from leaderboard.submissions.models import Evaluation, Run
+from leaderboard.submissions.models import UNGRADED, Evaluation, Run, SubTrackTotal
 from leaderboard.submissions.moderating import with_copies
 
 Rows = Iterator[Iterable[object]]
@@ -80,6 +80,8 @@ def whole_export(track: Track) -> Iterator[bytes]:
 
 def _members(track: Track) -> Iterator[tuple[str, Iterable[bytes]]]:
     yield "entries.csv", _table(entry_rows(track))
+    if track.editions.exclude(sub_tracks="").exists():
+        yield "sub-tracks.csv", _table(_sub_track_rows(track))
     yield "references.csv", _table(_reference_rows(track))
     yield "log.csv", _table(_log_rows(track))
     if track.editions.filter(sample_size__gt=0).exists():
@@ -152,6 +154,16 @@ def _item_rows(edition: Edition) -> Rows:
     yield ["id", "share"]
     for item, private in zip(load_items(edition.version.test_digest).items, private_items(edition), strict=True):
         yield [item.id, "private" if private else "public"]
+
+
+def _sub_track_rows(track: Track) -> Rows:
+    yield ["submission", "edition", "sub_track", "share", "metric", "value", "low", "high"]
+    graded = Evaluation.objects.filter(edition__in=_editions(track)).exclude(UNGRADED)
+    totals = SubTrackTotal.objects.filter(evaluation__in=graded).order_by("evaluation", "pk")
+    which = ("evaluation__submission", "evaluation__edition__number", "name")
+    for *named, public, private in totals.values_list(*which, "scores", "private_scores").iterator(500):
+        for share, scores in (("public", public), ("private", private)):
+            yield from ([*named, share, key, each["value"], each["low"], each["high"]] for key, each in scores.items())
 
 
 def _reference_rows(track: Track) -> Rows:

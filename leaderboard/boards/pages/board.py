@@ -31,6 +31,7 @@ from leaderboard.boards.pages.navigation import (
     frame,
     page_of,
     public_page,
+    refuse_sub_track,
     selection_at,
 )
 from leaderboard.boards.pages.tables import board_table, cite, rivalry_links
@@ -99,9 +100,10 @@ def export(request: HttpRequest, benchmark: str, track: str, ending: str) -> Htt
     found, form = board_at(request, edition_at(request, benchmark, track)), FORMATS[ending]
     by, chosen = request.GET.get("by", ""), request.GET.get("slice", "")
     if by or chosen:
+        refuse_sub_track(request)
         found = board_of(found.edition, found.cohort, public=True)
     written = exported(found, selection_at(request), ending, by, chosen)
-    name = "-".join(filter(None, [benchmark, track, found.cohort, slugify(chosen) or slugify(by)]))
+    name = "-".join(filter(None, [benchmark, track, found.cohort, slugify(chosen or found.sub_track) or slugify(by)]))
     response = download(written.content, f"{name}.{ending}", form.media_type)
     response["ETag"] = written.etag
     return response
@@ -128,7 +130,9 @@ def _links(board: Board, selection: Selection) -> dict[str, Any]:
     return {
         "downloads": downloads_of(board, **selection.query),
         "reuse_href": link(board, "reuse"),
-        "editions": [(each, link(board, "board", edition=each, source_language="", share="")) for each in editions],
+        "editions": [
+            (each, link(board, "board", edition=each, source_language="", share="", sub_track="")) for each in editions
+        ],
         "permalink": link(board, "board", edition=board.edition.number),
     }
 
@@ -152,7 +156,8 @@ def _table(board: Board, choice: Selection, page: int, ranged: int, inert: bool)
         "tested": TESTED * (ranged > TESTED),
         "asterisk": any(entry.trained_on_dev for entry in entries),
         "reported": any(entry.reported for entry in entries),
-        "unranked": any(entry.value is None for entry in entries),
+        "unranked": any(entry.value is None and not entry.entered_only for entry in entries),
+        "partial": any(entry.entered_only for entry in entries),
     }
 
 

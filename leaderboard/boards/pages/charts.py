@@ -96,7 +96,7 @@ def _progress(board: Board, references: Sequence[Reference]) -> Chart | None:
         point.reported for point in points
     )
     return Chart(
-        title="The best score over time",
+        title="The best score over time" + (board.sub_track and f", in {board.sub_track}"),
         caption=caption
         + " Dashed lines are published results." * bool(levels)
         + " * Trained on the dev set." * any(each.trained_on_dev for each in records),

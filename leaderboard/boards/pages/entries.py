@@ -14,12 +14,13 @@ from leaderboard.boards.analysis.declarations import declarations_of
 from leaderboard.boards.analysis.profiles import Profile, profile_of
 from leaderboard.boards.analysis.rivals import rivalry_of
 from leaderboard.boards.analysis.slices import why_no_slices
+from leaderboard.boards.analysis.sub_tracks import showings_of
 from leaderboard.boards.pages.heat import Shades, heat_map
-from leaderboard.boards.pages.links import link
-from leaderboard.boards.pages.navigation import about, board_at, edition_at, public_page
+from leaderboard.boards.pages.links import link, slice_link
+from leaderboard.boards.pages.navigation import about, board_at, edition_at, entry_at, public_page
 from leaderboard.boards.pages.scales import Scale
 from leaderboard.boards.pages.tables import line_of, rivalry_links
-from leaderboard.boards.ranking.board import Board, Row, board_of, find_entry
+from leaderboard.boards.ranking.board import Board, Row, board_of
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 
 _OFFERED = 200
@@ -29,8 +30,12 @@ _OFFERED = 200
 @public_page
 def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) -> HttpResponse:
     edition = edition_at(request, benchmark, track)
-    board, row = find_entry(edition, submission, public=request.GET.get("share") == "public")
-    public = board_of(edition, board.cohort, public=True).row_of(submission) if board.final else None
+    board, row = entry_at(request, edition, submission)
+    public = (
+        board_of(edition, board.cohort, public=True, sub_track=board.sub_track).row_of(submission)
+        if board.final
+        else None
+    )
     total = row.scores.get(board.ranked_by.key, {})
     rival = next((each for each in board.ranking.listed[:2] if each is not row.entry), None)
     context = about(board) | {
@@ -38,7 +43,7 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         "row": row,
         "line": line_of(board, row.entry, row.rank, ranges_of(board).get(row.entry)),
         "scores": [
-            (each, row.scores.get(each.key), public and public.scores.get(each.key)) for each in edition.shown_scores
+            (each, row.scores.get(each.key), public and public.scores.get(each.key)) for each in board.shown_scores
         ],
         "notes": [(each, row.entry.notes[each.key]) for each in board.metrics if each.key in row.entry.notes],
         "answers": answers_in(board.entry_fields, row.entry.field_values),
@@ -48,9 +53,18 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         "rival": rival,
         "rival_href": rival and link(board, "compare", entry=[submission, rival.submission]),
         "slices_hidden": edition.dimensions and why_no_slices(edition),
+        **_sub_tracks(board, row, request.GET.get("share") == "public"),
         **_profile(board, profile_of(board, row.entry), total.get("value")),
     }
     return render(request, "boards/entry.html", context)
+
+
+def _sub_tracks(board: Board, row: Row, public: bool) -> dict[str, Any]:
+    showings = showings_of(board, row.entry, public=public)
+    return {
+        "showings": [(each, link(each.board, "entry", row.submission)) for each in showings],
+        "not_entered": [each.board.sub_track for each in showings if not each.row],
+    }
 
 
 def _badge(request: HttpRequest, board: Board, submission: UUID) -> dict[str, str] | None:
@@ -72,7 +86,7 @@ def _profile(board: Board, profile: Profile, overall: float | None) -> dict[str,
             [
                 (
                     name,
-                    "" if board.final else link(board, "slices", share="", by=dimension.key, slice=name),
+                    "" if board.final or board.sub_track else slice_link(board, dimension.key, name),
                     each,
                     scale.bar(each.value, each.low, each.high),
                 )
@@ -153,6 +167,11 @@ def _laid_out(board: Board, comparison: Comparison) -> dict[str, Any]:
         "second": second,
         "lines": [first, second],
         "headline": headline,
+        "partial": [
+            (line, [name for name in board.edition.sub_tracks_of(board.cohort) if name not in line.entry.entered_only])
+            for line in (first, second)
+            if line.entry.entered_only
+        ],
         "on_board": comparison.on_board,
         "level": comparison.on_board and _small(comparison.on_board.level),
         "exact_p": headline and headline.difference and _small(headline.difference.p),

@@ -1,12 +1,13 @@
 """Heat maps: a colour for each score, and the key to the colours."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from grading.statistics import SHARE, Estimate, Metric
 from leaderboard.boards.pages.tables import Cell
-from leaderboard.web.formatting import brief, interval
+from leaderboard.web.formatting import NOT_ENTERED, brief, interval
 
 _SHADES = 9
 Scores = Mapping[str, Estimate | float]
@@ -69,6 +70,15 @@ def heat_map(
         return Cell(brief(_value(score), metric), about, marked, colours.of_score(score))
 
     return [[cell(number, name) for name in columns] for number in range(len(rows))]
+
+
+def with_gaps(columns: Sequence[str], cells: Sequence[Cell], entered: Collection[str]) -> list[Cell]:
+    """A partial entry's row. Neighbouring slices that it has not entered share one cell, which says so."""
+    row: list[Cell] = []
+    for inside, run in groupby(zip(columns, cells, strict=True), lambda pair: pair[0] in entered):
+        own = [cell for _, cell in run]
+        row += own if inside else [Cell(NOT_ENTERED, shade="absent", span=len(own))]
+    return row
 
 
 def _value(score: Estimate | float) -> float:

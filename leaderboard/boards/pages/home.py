@@ -84,6 +84,7 @@ def _glance(edition: Edition) -> dict[str, Any]:
     return {
         "ranked": ranked,
         "waiting": 0 if ranked else sum(not entry.reported for entry in board.ranking.listed),
+        "partial": any(entry.entered_only for entry in board.ranking.listed[board.ranking.ranked_count :]),
         "withheld": not edition.disclosure.scores,
         "leaders": [line_of(board, entry, 1) for entry in first[:_NAMED]],
         "more": len(first[_NAMED:]),

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Page, Paginator
@@ -20,7 +21,7 @@ from leaderboard.benchmarks.phases import each_once
 from leaderboard.boards.analysis.slices import shown_dimensions
 from leaderboard.boards.cache import whatever_the_entries
 from leaderboard.boards.pages.links import link, parameters
-from leaderboard.boards.ranking.board import Board, board_of, find_published_edition, has_final_ranking
+from leaderboard.boards.ranking.board import Board, Row, board_of, find_entry, find_published_edition, has_final_ranking
 from leaderboard.boards.ranking.declared import filters_in
 from leaderboard.boards.ranking.selection import Selection
 
@@ -83,10 +84,21 @@ def _number(request: HttpRequest, name: str, refusal: str) -> int | None:
 def board_at(request: HttpRequest, edition: Edition, *, public: bool = False) -> Board:
     """With no cohort named, it is the first that has entries."""
     cohort, public = request.GET.get("source_language", ""), public or request.GET.get("share") == "public"
-    board = board_of(edition, cohort, public=public)
+    found = partial(board_of, edition, public=public, sub_track=request.GET.get("sub_track", ""))
+    board = found(cohort)
     if cohort or board.ranking.listed or not board.populated:
         return board
-    return board_of(edition, next((key for key in edition.cohort_keys if key in board.populated), ""), public=public)
+    return found(next((key for key in edition.cohort_keys if key in board.populated), ""))
+
+
+def entry_at(request: HttpRequest, edition: Edition, submission: UUID) -> tuple[Board, Row]:
+    public, sub_track = request.GET.get("share") == "public", request.GET.get("sub_track", "")
+    return find_entry(edition, submission, public=public, sub_track=sub_track)
+
+
+def refuse_sub_track(request: HttpRequest) -> None:
+    if request.GET.get("sub_track"):
+        raise BadInput('Slices are of the whole track, so leave out "sub_track".')
 
 
 def page_of(request: HttpRequest, rows: Sequence[T], size: int = PAGE_SIZE) -> Page[T]:
@@ -120,7 +132,7 @@ def _tabs(
     edition, track = board.edition, board.edition.track
     sisters = each_once(visible_tracks(viewer).filter(benchmark=track.benchmark_id)).values_list("slug", "title")
     dimensions = shown_dimensions(edition)
-    views = [Tab("Overall", link(board, "board", share=""), name == "board")]
+    views = [Tab("Overall", link(board, "board", share="", sub_track=""), name == "board" and not board.sub_track)]
     views += [
         Tab(each.label, link(board, "slices", share="", by=each.key), (name, by) == ("slices", each.key))
         for each in dimensions
@@ -135,10 +147,24 @@ def _tabs(
             for slug, title in sisters
         ],
         "views": views if len(views) > 1 else [],
+        "sub_tracks": [
+            Tab(
+                each,
+                link(board, "board", sub_track=each, **({} if name == "board" else {"share": ""})),
+                each == board.sub_track,
+            )
+            for each in edition.sub_tracks_of(board.cohort)
+        ],
         "cohorts": [
             Tab(
                 each.label,
-                link(board, name, source_language=each.key, by=by),
+                link(
+                    board,
+                    name,
+                    source_language=each.key,
+                    by=by,
+                    sub_track=board.sub_track * (board.sub_track in edition.sub_tracks_of(each.key)),
+                ),
                 each.key == board.cohort,
                 each.key not in populated,
             )

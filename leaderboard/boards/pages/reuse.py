@@ -11,11 +11,11 @@ from leaderboard.boards.exports.formats import FORMATS
 from leaderboard.boards.pages import drawing
 from leaderboard.boards.pages.charts import charts_of
 from leaderboard.boards.pages.links import link
-from leaderboard.boards.pages.navigation import about, board_at, edition_at, for_visitors, public_page
-from leaderboard.boards.ranking.board import find_entry
+from leaderboard.boards.pages.navigation import about, board_at, edition_at, entry_at, for_visitors, public_page
+from leaderboard.boards.ranking.board import NotEntered
 from leaderboard.boards.ranking.ranges import ranges_of
 from leaderboard.boards.ranking.references import references_of
-from leaderboard.web.formatting import span_text
+from leaderboard.web.formatting import NOT_ENTERED, span_text
 from leaderboard.web.origins import for_any_origin
 
 _SVG = "image/svg+xml; charset=utf-8"
@@ -26,7 +26,7 @@ def reuse(request: HttpRequest, benchmark: str, track: str) -> HttpResponse:
     board = board_at(request, edition_at(request, benchmark, track))
     context = about(board) | {
         "formats": [(each.label, reverse(f"board-{end}", args=[benchmark, track])) for end, each in FORMATS.items()],
-        "dimensions": shown_dimensions(board.edition),
+        "dimensions": () if board.sub_track else shown_dimensions(board.edition),
         "charts": [(each.title, link(board, "chart", each.key)) for each in charts_of(board, references_of(board))],
         "embed": request.build_absolute_uri(link(board, "embed", top=10)),
         "api": request.build_absolute_uri(link(board, "api:read_board")),
@@ -50,10 +50,23 @@ def chart(request: HttpRequest, benchmark: str, track: str, key: str) -> HttpRes
 @public_page
 def badge(request: HttpRequest, benchmark: str, track: str, submission: UUID) -> HttpResponse:
     edition = edition_at(request, benchmark, track)
-    board, row = find_entry(edition, submission, public=request.GET.get("share") == "public")
+    try:
+        board, row = entry_at(request, edition, submission)
+    except NotEntered:
+        return HttpResponse(
+            drawing.badge(f"{edition.track}, {request.GET['sub_track'].strip()}", NOT_ENTERED), content_type=_SVG
+        )
     span = ranges_of(board).get(row.entry)
     doubt = f" (range {span_text(span)})" if span and span[0] != span[1] else ""
-    rank = f"rank {row.rank:,} of {board.ranking.ranked_count:,}{doubt}" if row.rank else "not ranked"
+    rank = (
+        f"rank {row.rank:,} of {board.ranking.ranked_count:,}{doubt}"
+        if row.rank
+        else f"{NOT_ENTERED} overall"
+        if row.entry.entered_only
+        else "not ranked"
+    )
     share = "public share" * bool(edition.private_percent and not board.final)
-    title = ", ".join(filter(None, [str(edition.track), board.cohort_label, share, "reported" * row.entry.reported]))
+    title = ", ".join(
+        filter(None, [str(edition.track), board.cohort_label, board.sub_track, share, "reported" * row.entry.reported])
+    )
     return HttpResponse(drawing.badge(title, rank), content_type=_SVG)

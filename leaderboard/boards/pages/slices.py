@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from grading.problems import BadInput
 from grading.scorers.base import Dimension
@@ -18,9 +18,9 @@ from leaderboard.boards.analysis.slices import (
 )
 from leaderboard.boards.cache import until_changed
 from leaderboard.boards.pages.board import downloads_of
-from leaderboard.boards.pages.heat import Shades, heat_map
-from leaderboard.boards.pages.links import link
-from leaderboard.boards.pages.navigation import board_at, edition_at, frame, page_of, public_page
+from leaderboard.boards.pages.heat import Shades, heat_map, with_gaps
+from leaderboard.boards.pages.links import link, slice_link
+from leaderboard.boards.pages.navigation import board_at, edition_at, frame, page_of, public_page, refuse_sub_track
 from leaderboard.boards.pages.scales import Scale
 from leaderboard.boards.pages.tables import Cell, CitedLine, cite, line_of, on_board
 from leaderboard.boards.ranking.board import Board, board_of
@@ -32,18 +32,20 @@ _SAMPLED = 100
 
 @public_page
 def slices(request: HttpRequest, benchmark: str, track: str) -> HttpResponse:
+    refuse_sub_track(request)
     edition = edition_at(request, benchmark, track)
     board = board_at(request, edition, public=True)
     dimension, chosen = find_dimension(edition, request.GET.get("by", "")), request.GET.get("slice", "")
+    if chosen and dimension.key == edition.sub_tracks:
+        return redirect(slice_link(board, dimension.key, chosen))
     sizes = {name: len(rows) for name, rows in shown_slices(board, dimension.key).items()}
     context = frame(request, board, "slices", dimension.key) | {
         "dimension": dimension,
         "chosen": chosen,
         "downloads": downloads_of(board, share="", by=dimension.key, slice=chosen),
-        "smallest": edition.disclosure.smallest_slice,
+        "smallest": edition.disclosure.smallest_of(dimension.key),
         "columns": [
-            {"name": name, "size": size, "href": link(board, "slices", share="", by=dimension.key, slice=name)}
-            for name, size in sizes.items()
+            {"name": name, "size": size, "href": slice_link(board, dimension.key, name)} for name, size in sizes.items()
         ],
     }
     if chosen:
@@ -53,7 +55,7 @@ def slices(request: HttpRequest, benchmark: str, track: str) -> HttpResponse:
 
 
 def _heat(request: HttpRequest, board: Board, dimension: Dimension, names: list[str]) -> dict[str, Any]:
-    page = page_of(request, sliced_entries(board))
+    page = page_of(request, sliced_entries(board, dimension))
     scores = slices_of(board.edition, dimension, page)
     references = [each for each in references_of(board) if not each.split and dimension.key in each.slices]
     rows = [*(scores[entry.evaluation_id] for entry in page), *(each.slices[dimension.key] for each in references)]
@@ -62,9 +64,11 @@ def _heat(request: HttpRequest, board: Board, dimension: Dimension, names: list[
     return {
         "page": page,
         "shades": shades,
+        "reported": any(entry.reported for entry in board.ranking.listed),
         "sources": list(dict.fromkeys(each.source for each in references)),
         "lines": [
-            line_of(board, entry, board.ranking.rank(entry), cells=row) for entry, row in zip(page, cells, strict=False)
+            line_of(board, entry, board.ranking.rank(entry), cells=with_gaps(names, row, entry.entered_only or names))
+            for entry, row in zip(page, cells, strict=False)
         ],
         "cited": [
             CitedLine(line.reference, [line.cells[0], *row])
@@ -76,7 +80,7 @@ def _heat(request: HttpRequest, board: Board, dimension: Dimension, names: list[
 @until_changed
 def _shades(board: Board, dimension: Dimension) -> Shades:
     """The same on every page, from entries of the whole board."""
-    entries = sliced_entries(board)
+    entries = sliced_entries(board, dimension)
     rows = slices_of(board.edition, dimension, entries[:: len(entries) // _SAMPLED + 1]).values()
     cited = [each.slices.get(dimension.key, {}) for each in references_of(board) if not each.split]
     return Shades.of([best_of_slices(board, dimension), *rows, *cited], board.ranked_by)

@@ -34,6 +34,7 @@ class Cell:
     best: bool = False
     shade: str = ""
     exact: str = ""
+    span: int = 1
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,8 @@ def _detail(board: Board, metric: Metric) -> str:
         return "mean"
     if metric is MARKED:
         return f"on {counted(board.marked_questions, 'question')}"
-    return "lower is better" if metric.lower_is_better else "95% interval" * board.edition.scored_by_item(metric)
+    detail = "lower is better" if metric.lower_is_better else "95% interval" * board.edition.scored_by_item(metric)
+    return f"macro average, {detail}" if board.is_macro else detail
 
 
 @lru_cache(1024)
@@ -209,7 +211,8 @@ def _row(board: Board, entry: BoardEntry, best: tuple[bool, ...], scale: Scale, 
     line = line_of(board, entry, None, cells=printed, bar=scale.bar(entry.value, total.get("low"), total.get("high")))
     answers = [(each.type, plain(each.held(entry.field_values))) for each in board.entry_fields]
     context = {"line": line, "entry": entry, "plotted": plotted, "pickable": pickable, "answers": answers}
-    return render_to_string("boards/row.html", context)
+    entered = [(name, link(board, "board", sub_track=name)) for name in entry.entered_only]
+    return render_to_string("boards/row.html", context | {"entered": entered})
 
 
 def cite(board: Board, references: Iterable[Reference]) -> list[CitedLine]:

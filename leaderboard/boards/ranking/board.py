@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from uuid import UUID
 
 from django.http import Http404
 
+from grading.problems import BadInput
 from grading.scorers.base import Metric
 from grading.statistics import SHARE
 from grading.statistics.intervals import Floats
@@ -18,6 +20,7 @@ from leaderboard.accounts.requests import Viewer
 from leaderboard.benchmarks.access import find_edition, visible_benchmarks
 from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.benchmarks.models import Benchmark, Edition, Track
+from leaderboard.benchmarks.sub_tracks import find_sub_track
 from leaderboard.boards import cache
 from leaderboard.boards.changes import mark_of
 from leaderboard.boards.ranking.entries import ORDER, BoardEntry, Snapshot, figures_of, snapshot_of
@@ -26,6 +29,10 @@ from leaderboard.submissions.outcomes import Totals
 from leaderboard.submissions.predictions import cohort_key
 
 T = TypeVar("T")
+
+
+class NotEntered(BadInput):
+    """A published entry is asked for in a sub-track that it has left out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +65,15 @@ class Ranking:
             self.listed = snapshot.best_of_teams
         else:
             self.listed = snapshot.best_named_and_anonymous if listing == Track.Listing.BEST else self.eligible
-        self.ranked_count = self._places_before(math.inf)
+        self.ranked_count, self._lists_all = self._places_before(math.inf), self.listed is snapshot.entries
+
+    def with_partial(self, listed: list[BoardEntry], by_id: Mapping[int, BoardEntry]) -> "Ranking":
+        """With entries of only some sub-tracks, unranked. They push none of a team's others out."""
+        if by_id:
+            ranked = self.ranked_count
+            self.listed = self.listed[:ranked] + sorted(self.listed[ranked:] + listed, key=ORDER)
+            self.by_id = ChainMap(self.by_id, by_id)  # type: ignore[arg-type,assignment]
+        return self
 
     def rank(self, entry: BoardEntry) -> int | None:
         """Of a listed entry. Ties share a rank, and the ranks after them are skipped: 1, 2, 2, 4."""
@@ -67,7 +82,7 @@ class Ranking:
     @property
     def figures(self) -> Floats:
         """The value and error of each ranked entry."""
-        return (self._figures if self.listed is self.eligible else figures_of(self.listed))[: self.ranked_count]
+        return (self._figures if self._lists_all else figures_of(self.listed))[: self.ranked_count]
 
     @property
     def firsts(self) -> list[BoardEntry]:
@@ -100,6 +115,7 @@ class Board:
     final: bool
     ranking: Ranking
     populated: Mapping[str, int] = field(default_factory=dict)
+    sub_track: str = ""
 
     @property
     def ranked_by(self) -> Metric:
@@ -108,15 +124,26 @@ class Board:
     @cached_property
     def stamp(self) -> cache.Stamp:
         return cache.Stamp(
-            (cache.setting_of(self.edition), self.cohort, self.final), self.ranking.mark, self.ranking.around
+            (cache.setting_of(self.edition), self.cohort, self.final, self.sub_track),
+            self.ranking.mark,
+            self.ranking.around,
         )
+
+    @property
+    def shown_scores(self) -> tuple[Metric, ...]:
+        """People mark a sample of the whole track, which is too small to slice."""
+        return self.edition.score_metrics if self.sub_track else self.edition.shown_scores
+
+    @property
+    def is_macro(self) -> bool:
+        return bool(self.edition.macro_average and not self.sub_track)
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
         """The scores, and the notes unless a model could spell hidden questions out in them."""
         edition = self.edition
         notes = () if edition.disclosure.questions_hidden else edition.metrics
-        return *edition.shown_scores, *(each for each in notes if each.kind == "note")
+        return *self.shown_scores, *(each for each in notes if each.kind == "note")
 
     @cached_property
     def entry_fields(self) -> tuple[EntryField, ...]:
@@ -125,12 +152,12 @@ class Board:
     @property
     def marked_questions(self) -> int:
         """How many questions of its share people mark."""
-        return self.edition.sample_counts.get(self.cohort, (0, 0))[self.final]
+        return 0 if self.sub_track else self.edition.sample_counts.get(self.cohort, (0, 0))[self.final]
 
     @cached_property
     def _tops(self) -> dict[str, float]:
         """A further score in which nobody has a point has no best."""
-        tops = {each: self.ranking.top(each.key, each) for each in self.edition.shown_scores if each != self.ranked_by}
+        tops = {each: self.ranking.top(each.key, each) for each in self.shown_scores if each != self.ranked_by}
         tops = {each: top for each, top in tops.items() if top or not each.in_percent or each.lower_is_better}
         return {
             each.key: each.order(top) for each, top in (tops | {self.ranked_by: self.ranking.listed[0].value}).items()
@@ -179,7 +206,9 @@ def has_final_ranking(edition: Edition) -> bool:
     return bool(edition.private_percent) and edition.disclosure.private_scores
 
 
-def board_of(edition: Edition, cohort: str = "", *, public: bool = False, organiser: bool = False) -> Board:
+def board_of(
+    edition: Edition, cohort: str = "", *, public: bool = False, organiser: bool = False, sub_track: str = ""
+) -> Board:
     """`cohort` is as a person typed it; with none, it is the first.
 
     Once the private share is revealed this is the final ranking, unless `public` asks for the public share's.
@@ -187,32 +216,71 @@ def board_of(edition: Edition, cohort: str = "", *, public: bool = False, organi
     """
     track = edition.track
     cohort = cohort_key(edition, cohort or edition.cohort_keys[0])
-    final = has_final_ranking(edition) and not public
+    final, sub_track = has_final_ranking(edition) and not public, find_sub_track(edition, cohort, sub_track)
     if not (organiser or edition.disclosure.scores):
         # Its mark follows the log, for the reference rows, and is never that of the organisers' full board.
         return Board(
-            edition, cohort, final, Ranking(Snapshot.of(replace(mark_of(track.pk), last=-1), []), track.listing)
+            edition,
+            cohort,
+            final,
+            Ranking(Snapshot.of(replace(mark_of(track.pk), last=-1), []), track.listing),
+            {},
+            sub_track,
         )
-    snapshot = snapshot_of(edition, final=final)
+    snapshot = snapshot_of(edition, final=final, sub_track=sub_track)
     populated = {key: len(each.entries) for key, each in snapshot.cohorts.items()} if cohort else {}
-    return Board(edition, cohort, final, Ranking(snapshot.of_cohort(cohort), track.listing, final), populated)
+    ranking = Ranking(snapshot.of_cohort(cohort), track.listing, final)
+    if edition.sub_tracks and not sub_track:
+        partial = snapshot_of(edition, final=False, partial=True)
+        populated = dict.fromkeys(partial.cohorts if cohort else (), 0) | populated
+        ranking = ranking.with_partial(*_partial_on(edition, cohort, final, partial.of_cohort(cohort)))
+    return Board(edition, cohort, final, ranking, populated, sub_track)
 
 
-def final_previews(edition: Edition) -> list[Board]:
-    """For organisers: each cohort's final ranking, were it revealed now."""
-    snapshot = snapshot_of(edition, final=True)
-    rankings = {key: Ranking(snapshot.of_cohort(key), edition.track.listing, final=True) for key in edition.cohort_keys}
-    return [Board(edition, key, True, ranking) for key, ranking in rankings.items() if ranking.listed]
+def _partial_on(
+    edition: Edition, cohort: str, final: bool, partial: Snapshot
+) -> tuple[list[BoardEntry], Mapping[int, BoardEntry]]:
+    """Those that the overall board lists, and those that have a page on it."""
+    if not partial.entries or (edition.track.listing == Track.Listing.ALL and not final):
+        return partial.entries, partial.by_id
+    shown = _listed_in_sub_tracks(edition, cohort, final)
+    listed = [entry for entry in partial.entries if entry.evaluation_id in shown]
+    return listed, {entry.submission.int: entry for entry in listed} if final else partial.by_id
 
 
-def rank_of(submission: Submission) -> int | None:
-    """Its rank on its track's present board, if it is listed there."""
+@cache.until_changed
+def _listed_in_sub_tracks(edition: Edition, cohort: str, final: bool) -> frozenset[int]:
+    partial = snapshot_of(edition, final=False, partial=True).entries
+    names = {name for entry in partial for name in entry.entered_only}
+    rankings = (_ranking_of(edition, cohort, final, name) for name in names)
+    return frozenset(entry.evaluation_id for ranking in rankings for entry in ranking.listed)
+
+
+def _ranking_of(edition: Edition, cohort: str, final: bool, sub_track: str) -> Ranking:
+    snapshot = snapshot_of(edition, final=final, sub_track=sub_track)
+    return Ranking(snapshot.of_cohort(cohort), edition.track.listing, final)
+
+
+def final_previews(edition: Edition, *, sub_tracks: bool = False) -> list[Board]:
+    """For organisers: each cohort's final ranking, and those of its `sub_tracks`, were it revealed now."""
+    boards = (
+        Board(edition, key, True, _ranking_of(edition, key, True, name), sub_track=name)
+        for key in edition.cohort_keys
+        for name in ("", *edition.sub_tracks_of(key) * sub_tracks)
+    )
+    return [board for board in boards if board.ranking.listed]
+
+
+def rank_of(submission: Submission, sub_track: str = "") -> int | None:
+    """Its rank on its track's present board, or on a sub-track's, if it is listed there."""
     track = submission.track
     edition = track.edition
     if edition is None or submission.cohort not in edition.cohort_keys:
         return None
+    if sub_track not in ("", *edition.sub_tracks_of(submission.cohort)):
+        return None
     edition.track = track
-    row = board_of(edition, submission.cohort).row_of(submission.pk)
+    row = board_of(edition, submission.cohort, sub_track=sub_track).row_of(submission.pk)
     return row.rank if row else None
 
 
@@ -234,11 +302,14 @@ def find_benchmark(viewer: Viewer, slug: str) -> Benchmark:
     return found
 
 
-def find_entry(edition: Edition, submission: UUID, *, public: bool = False) -> tuple[Board, Row]:
+def find_entry(edition: Edition, submission: UUID, *, public: bool = False, sub_track: str = "") -> tuple[Board, Row]:
     """A published entry and its board: the final one if it is on that, unless `public`."""
     cohort = edition.evaluations.filter(submission=submission).values_list("submission__cohort", flat=True).first()
     for share in (public, True) if cohort is not None else ():
-        board = board_of(edition, cohort or "", public=share)
+        board = board_of(edition, cohort or "", public=share, sub_track=sub_track)
         if row := board.row_of(submission):
             return board, row
+    if sub_track:
+        overall, _ = find_entry(edition, submission, public=True)
+        raise NotEntered(f"This entry has not entered {find_sub_track(edition, overall.cohort, sub_track)}.")
     raise Http404("This board has no such entry.")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
@@ -24,7 +24,7 @@ from leaderboard.boards.changes import AROUND, Mark, changed_between
 from leaderboard.boards.ranking.folding import folded
 from leaderboard.files.memory import bytes_of
 from leaderboard.queue.models import PENDING, Stage, State
-from leaderboard.submissions.models import Evaluation, Submission
+from leaderboard.submissions.models import PARTIAL, Evaluation, Submission
 from leaderboard.submissions.outcomes import Totals
 from leaderboard.submissions.picks import finalists
 from leaderboard.submissions.visibility import published
@@ -70,6 +70,8 @@ class BoardEntry:
     """The standard error of `value`, as its interval gives it."""
     field_values: Mapping[str, Value] = field(default_factory=dict)
     """As stored. Only the answers to fields that the track still has are shown."""
+    entered_only: tuple[str, ...] = ()
+    """On the overall board, the sub-tracks of an entry that has not entered them all. It has no scores there."""
 
     @property
     def affiliation(self) -> str:
@@ -159,35 +161,44 @@ def figures_of(entries: Sequence[BoardEntry]) -> Floats:
     return np.array([(entry.value, entry.error) for entry in entries], np.float64).reshape(-1, 2)
 
 
-def snapshot_of(edition: Edition, *, final: bool) -> Snapshot:
+def snapshot_of(edition: Edition, *, final: bool, sub_track: str = "", partial: bool = False) -> Snapshot:
     """As the database has it now. One query finds that nothing has changed; otherwise what has changed is read again.
 
     Only a `final` snapshot holds anything of the private share. It is read whole, since one entry's fall lifts another.
+    The entries of only some sub-tracks are not in the overall one, but in one of their own, which is `partial`.
     """
 
     def follow(held: Snapshot | None, mark: Mark) -> Snapshot:
         changed = changed_between(edition.track_id, held.mark, mark) if held and not final else None
-        entries = _read(edition, final, changed)
+        entries = _read(edition, final, changed, sub_track, partial)
         return Snapshot.of(mark, entries) if held is None or changed is None else held.after(mark, changed, entries)
 
-    return mirrored(edition, final, follow)
+    return mirrored(edition, final, follow, (sub_track, partial))
 
 
-@cache
-def _graded(final: bool) -> QuerySet[Any]:
+@lru_cache(512)
+def _graded(final: bool, sub_track: str, partial: bool) -> QuerySet[Any]:
     """Building this query takes longer than running it for a new entry."""
     graded = Q(state=State.SCORED) | Q(state__in=PENDING, stage=Stage.JUDGE)
     evaluations = Evaluation.objects.filter(graded, published("submission__"))
-    totals = F("private_scores" if final else "scores")
-    return evaluations.values("id", "submission_id", "notes", "items_file", totals=totals, **_JOINED)
+    if sub_track:
+        evaluations, of = evaluations.filter(sub_tracks__name=sub_track), "sub_tracks__"
+    else:
+        evaluations, of = evaluations.filter(PARTIAL if partial else ~PARTIAL), ""
+    figures = {"totals": F(of + ("private_scores" if final else "scores")), "noted": F(f"{of}notes")}
+    return evaluations.values("id", "submission_id", "items_file", *["entered"] * partial, **figures, **_JOINED)
 
 
-def _read(edition: Edition, final: bool, only: Collection[UUID] | None) -> list[BoardEntry]:
-    rows = _graded(final).filter(edition=edition.pk, **({} if only is None else {"submission__in": only}))
+def _read(
+    edition: Edition, final: bool, only: Collection[UUID] | None, sub_track: str, partial: bool
+) -> list[BoardEntry]:
+    rows = _graded(final, sub_track, partial).filter(
+        edition=edition.pk, **({} if only is None else {"submission__in": only})
+    )
     metric = edition.ranked_by
     if not final:
         return [_entry(row, metric) for row in rows]
-    chosen = finalists(edition)
+    chosen = finalists(edition, sub_track)
     return _keeping_anonymity([_entry(row, metric) for row in rows if row["submission_id"] in chosen])
 
 
@@ -233,7 +244,7 @@ def _entry(row: Mapping[str, Any], metric: Metric) -> BoardEntry:
         date=row["created_at"],
         cohort=row["cohort"],
         scores=scores,
-        notes=row["notes"],
+        notes=row["noted"],
         value=value,
         evaluation_id=row["id"],
         team_id=row["team_id"],
@@ -242,6 +253,7 @@ def _entry(row: Mapping[str, Any], metric: Metric) -> BoardEntry:
         words=folded(f"{name}\t{organisation}\t{team}"),
         order=(metric.order(value), row["created_at"], row["id"]),
         field_values=row["field_values"] if named else {},
+        entered_only=tuple(row.get("entered", ())),
         system_key=hash((row["team_id"], row["name"])),
         error=math.nan if value is None else metric.error_in(scores[metric.key]),
     )

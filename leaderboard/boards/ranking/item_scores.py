@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grading.scorers.base import ItemScores
+from grading.statistics import Metric
 from leaderboard.benchmarks.datasets import clusters_of
-from leaderboard.benchmarks.shares import shares_of
+from leaderboard.benchmarks.sub_tracks import averaged, shares_in
 from leaderboard.boards import cache
 from leaderboard.boards.ranking.board import Board
 from leaderboard.boards.ranking.entries import BoardEntry
@@ -31,8 +32,19 @@ class Share:
 @cache.whatever_the_entries
 def share_of(board: Board) -> Share:
     """The private share for a final ranking, and otherwise the public one."""
-    shares = shares_of(board.edition, board.cohort)
-    return Share(shares.private if board.final else shares.public, clusters_of(board.edition.version.test_digest))
+    shares = shares_in(board.edition, board.cohort, board.sub_track)
+    mask, clusters = shares.private if board.final else shares.public, clusters_of(board.edition.version.test_digest)
+    if board.sub_track:
+        # Numbered afresh, since what is kept of an entry for its tests is as long as the highest cluster's number.
+        within, clusters = np.unique(clusters[mask], return_inverse=True)[1], np.zeros_like(clusters)
+        clusters[mask] = within
+    return Share(mask, clusters)
+
+
+@cache.whatever_the_entries
+def on_share(board: Board, metric: Metric) -> Metric:
+    """The metric as it makes the board's totals of its share's items."""
+    return averaged(board.edition, metric, share_of(board).mask)
 
 
 def item_scores(entry: BoardEntry) -> ItemScores:

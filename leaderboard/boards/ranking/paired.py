@@ -14,7 +14,7 @@ from leaderboard.boards import cache
 from leaderboard.boards.models import PairedTests
 from leaderboard.boards.ranking.board import Board
 from leaderboard.boards.ranking.entries import BoardEntry
-from leaderboard.boards.ranking.item_scores import readable_scores, share_of
+from leaderboard.boards.ranking.item_scores import on_share, readable_scores, share_of
 
 _STORED = np.dtype([("rival", "<i8"), ("error", "<f4")])
 
@@ -35,7 +35,7 @@ def paired_errors(board: Board, results: Sequence[BoardEntry | Result], *, store
 
     A pair that no worker has tested yet is tested here, so that a range never depends on how busy the workers are.
     """
-    scope = f"{board.final} {board.ranked_by.key}"
+    scope = f"{board.final} {board.ranked_by.key}" + (board.sub_track and f" {board.sub_track}")
     keys = np.array([_key(each.evaluation_id, each.items_file, scope) for each in results], np.int64)
     errors = np.full((len(keys), len(keys)), np.nan, np.float32)
     np.fill_diagonal(errors, 0)
@@ -106,7 +106,7 @@ def _residuals(board: Board, name: str) -> NDArray[np.float32] | None:
     if (found := cache.item_arrays.get(key)) is None:
         if (values := readable_scores(name).get(board.ranked_by.key)) is None:
             return None
-        share = share_of(board)
-        found = board.ranked_by.residuals(values[share.mask], share.clusters[share.mask]).astype(np.float32)
+        share, metric = share_of(board), on_share(board, board.ranked_by)
+        found = metric.residuals(values[share.mask], share.clusters[share.mask]).astype(np.float32)
         cache.item_arrays.put(key, found)
     return found

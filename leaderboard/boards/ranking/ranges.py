@@ -11,7 +11,7 @@ from grading.statistics import Clusters, Decisions
 from leaderboard.boards import cache
 from leaderboard.boards.ranking.board import Board, Ranking
 from leaderboard.boards.ranking.entries import BoardEntry
-from leaderboard.boards.ranking.item_scores import share_of
+from leaderboard.boards.ranking.item_scores import on_share, share_of
 from leaderboard.boards.ranking.marked import marked_errors, sample_of
 from leaderboard.boards.ranking.paired import leading, paired_errors
 from leaderboard.files import Damaged, StorageUnavailable
@@ -107,7 +107,7 @@ def _clusters(board: Board) -> Clusters:
     if board.edition.ranks_by_marks:
         return sample_of(board).clusters
     share = share_of(board)
-    return Clusters.of(share.clusters[share.mask])
+    return on_share(board, board.ranked_by).sizes(share.clusters[share.mask])
 
 
 def rivals_of_leader(board: Board, ranges: Ranges) -> int:

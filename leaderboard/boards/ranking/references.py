@@ -8,6 +8,7 @@ from leaderboard.boards.ranking.board import Board
 from leaderboard.boards.ranking.entries import web_address
 
 OTHER_VERSION = "another version of the test set"
+NO_MACRO = "all questions together, not as a macro average"
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,14 @@ def references_of(board: Board) -> list[Reference]:
     edition, metric = board.edition, board.ranked_by
     digest = edition.version.test_digest
     rows = ReferenceRow.objects.filter(track=edition.track_id).values_list(
-        "system", "source", "url", "human", "split", "test_digest", "scores", "slices"
+        "system", "source", "url", "human", "split", "test_digest", "imported", "scores", "slices"
     )
-    references = [
-        Reference(system, source, web_address(url), human, split or ("" if cited == digest else OTHER_VERSION), *rest)
-        for system, source, url, human, split, cited, *rest in rows
-    ]
+    references = []
+    for system, source, url, human, split, cited, imported, scores, slices in rows:
+        split = split or (OTHER_VERSION if cited != digest else NO_MACRO * (imported and board.is_macro))
+        if board.sub_track:
+            if (value := slices.get(edition.sub_tracks, {}).get(board.sub_track)) is None:
+                continue
+            scores = {edition.metrics[0].key: value}
+        references.append(Reference(system, source, web_address(url), human, split, scores, slices))
     return sorted(references, key=lambda each: (not each.human, metric.order(each.scores.get(metric.key))))

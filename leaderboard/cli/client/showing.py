@@ -59,6 +59,11 @@ def print_submission(submission: Mapping[str, Any]) -> None:
     if submission["private_scores"]:
         print("  On the private share:")
         print_scores(submission["private_scores"])
+    for name, each in submission.get("sub_tracks", {}).items():
+        print(plain(f"  In {name}" + (f", rank {each['rank']}:" if each["rank"] else ":")))
+        print_scores(each["scores"])
+    if left_out := submission.get("not_entered"):
+        print(plain(f"  Not entered: {', '.join(left_out)}. So it has no overall score or rank."))
     if submission["scores_withheld"]:
         print("  This track shows scores when it closes.")
     for run in submission["runs"]:

@@ -55,11 +55,13 @@ def board(
     limit: Annotated[int, typer.Option(min=1)] = 20,
     offset: Annotated[int, typer.Option(min=0)] = 0,
     as_json: Json = False,
+    sub_track: Annotated[str, typer.Option(help="The board of one sub-track, such as a language.")] = "",
 ) -> None:
     """Show a track's board."""
     from leaderboard.cli.client.connection import Connection, track_route
 
     query: dict[str, Any] = {"limit": limit, "offset": offset, "source_language": showing.plain(source_language)}
+    query |= {"sub_track": showing.plain(sub_track)} if sub_track else {}
     answer = Connection(needs_token=False).get(f"{track_route(track)}/board", **query)
     if as_json:
         showing.print_json(answer)
@@ -67,13 +69,20 @@ def board(
     entries = answer["entries"]
     keys = list(dict.fromkeys([answer["ranked_by"], *(key for entry in entries for key in entry["scores"])]))
     rows = (
-        [entry["rank"], entry["name"], entry["team"], *(showing.figure(entry["scores"].get(key)) for key in keys)]
+        [
+            entry["rank"],
+            entry["name"],
+            entry["team"],
+            *("not entered" if entry.get("entered_only") else showing.figure(entry["scores"].get(key)) for key in keys),
+        ]
         for entry in entries
     )
     showing.print_table([["Rank", "System", "Team", *keys], *rows], right=[0, *range(3, 3 + len(keys))])
     print(f"{len(entries):,} of {answer['count']:,} entries, ranked by {answer['ranked_by']}")
     if cohort := showing.plain(answer["source_language"]):
         print(f"This is the ranking for --source-language {cohort}. Each has its own.")
+    if names := answer.get("sub_tracks"):
+        print(showing.plain(f"Each --sub-track has a board: {', '.join(names)}"))
 
 
 def _describe_field(field: dict[str, Any]) -> str:

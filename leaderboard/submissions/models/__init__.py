@@ -1,10 +1,11 @@
 from leaderboard.submissions.models.checks import Check
 from leaderboard.submissions.models.entries import BARRED, Submission, System
-from leaderboard.submissions.models.evaluations import UNGRADED, Evaluation, SliceTotal, SubTrackTotal
+from leaderboard.submissions.models.evaluations import PARTIAL, UNGRADED, Evaluation, SliceTotal, SubTrackTotal
 from leaderboard.submissions.models.runs import Run, SandboxReport
 
 __all__ = [
     "BARRED",
+    "PARTIAL",
     "UNGRADED",
     "Check",
     "Evaluation",

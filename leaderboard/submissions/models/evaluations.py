@@ -48,6 +48,8 @@ class Evaluation(Job):
 
 UNGRADED = models.Q(scores={}, entered=[])
 """An evaluation with no scores, overall or in any sub-track."""
+PARTIAL = models.Q(scores={}) & ~models.Q(entered=[])
+"""One with scores in some sub-tracks only."""
 
 
 class SubTrackTotal(models.Model):

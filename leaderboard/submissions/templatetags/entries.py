@@ -37,7 +37,9 @@ def choices_for(user: User, submission: Submission) -> Choices | None:
         has_picks=bool(edition and edition.private_percent),
         picks_used=picks_beside(submission).count(),
         why_not_pickable=why_not_pickable(submission),
-        stands=submission.pk in finalists(edition)
+        stands=any(
+            submission.pk in finalists(edition, name) for name in ("", *edition.sub_tracks_of(submission.cohort))
+        )
         if edition and revealed
         else picks_beside(submission).contains(submission),
     )

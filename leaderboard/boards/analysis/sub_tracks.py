@@ -1,0 +1,32 @@
+"""Where one entry stands in each of a track's sub-tracks."""
+
+from dataclasses import dataclass
+
+from grading.statistics import Total
+from leaderboard.boards.ranking.board import Board, Row, board_of
+from leaderboard.boards.ranking.entries import BoardEntry
+
+
+@dataclass(frozen=True)
+class Showing:
+    """`row` is None where it has not entered."""
+
+    board: Board
+    row: Row | None
+
+    @property
+    def total(self) -> Total | None:
+        return self.row.scores.get(self.board.ranked_by.key) if self.row else None
+
+
+def showings_of(board: Board, entry: BoardEntry, *, public: bool = False) -> list[Showing]:
+    """Each on the final ranking, where it is in that, unless `public`. A reported entry is in no sub-track."""
+    edition = board.edition
+
+    def showing(name: str) -> Showing:
+        apart = board_of(edition, board.cohort, public=public, sub_track=name)
+        if apart.final and not apart.row_of(entry.submission):
+            apart = board_of(edition, board.cohort, public=True, sub_track=name)
+        return Showing(apart, apart.row_of(entry.submission))
+
+    return [] if entry.reported else list(map(showing, edition.sub_tracks_of(board.cohort)))

@@ -22,6 +22,11 @@ class Limits:
     predictions_memory: int = 640 * MIB
     hosted_bytes: int = 4 * GIB
 
+    @property
+    def folder_bytes(self) -> int:
+        """Of a whole benchmark that is sent as one archive."""
+        return self.dataset_bytes + self.hosted_bytes
+
 
 DEFAULT_LIMITS = Limits()
 

@@ -76,14 +76,14 @@ def items_and_reading(
     return read_one(path, limits.dataset_bytes, limits, read)
 
 
-def in_a_form(message: str) -> str:
+def in_a_form(message: str, advice: str = "enter {entry} as {Role} in the form below.") -> str:
     """A message that ends in a flag to add, reworded for someone who has a form instead."""
     found = re.fullmatch(rf"(.*?)(?:add )?{FLAG} (['\"]?)(\w+)=(.*?)\2( There are [\d,]+ like this.*)?", message)
     if not found:
         return message
     start, _, role, path, count = found.groups("")
     entry = "its name" if path in ("NAME", "PATH") else path
-    return f"{start}enter {entry} as {role.capitalize()} in the form below.{count}"
+    return start + advice.format(entry=entry, path=path, role=role, Role=role.capitalize()) + count
 
 
 class _File:

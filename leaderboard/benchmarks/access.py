@@ -23,6 +23,11 @@ def organises(viewer: Viewer, benchmark: Benchmark) -> bool:
     return organised_by(viewer).filter(pk=benchmark.pk).exists()
 
 
+def organises_any(user: User) -> bool:
+    """Or may begin to."""
+    return user.is_organiser or user.is_superuser or user.benchmarks.exists()
+
+
 def visible_tracks(viewer: Viewer) -> QuerySet[Track]:
     """Tracks that have a test set, with a row for each phase. Drafts are for their organisers."""
     own = Q(benchmark__in=organised_by(viewer), edition__isnull=False) if isinstance(viewer, User) else Q()

@@ -25,9 +25,13 @@ def record(actor: User | None, benchmark: Benchmark | None, action: str, changes
     )
 
 
+def differing(row: Model, fields: Mapping[str, Any]) -> dict[str, tuple[object, object]]:
+    return {name: (getattr(row, name), value) for name, value in fields.items() if getattr(row, name) != value}
+
+
 def apply(row: Model, fields: Mapping[str, Any]) -> dict[str, tuple[object, object]]:
     """Save those of the fields that differ, and say what they were and are."""
-    changes = {name: (getattr(row, name), value) for name, value in fields.items() if getattr(row, name) != value}
+    changes = differing(row, fields)
     for name in changes:
         setattr(row, name, fields[name])
     row.save(update_fields=list(changes))

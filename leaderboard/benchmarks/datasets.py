@@ -74,6 +74,12 @@ def questions_file(digest: str, scorer_name: str = "") -> str:
     return _name(digest, f"questions-{slugify(scorer_name)}" if scorer_name else "questions")
 
 
+def whole_file(digest: str) -> str:
+    """The stored name of the set as `dump_dataset` wrote it. Raises `Damaged`."""
+    check_whole(digest)
+    return _name(digest, "whole")
+
+
 def labelled_file(digest: str, scorer_name: str = "") -> str:
     return _name(digest, f"labelled-{slugify(scorer_name)}" if scorer_name else "labelled")
 

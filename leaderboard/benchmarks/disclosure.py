@@ -69,7 +69,7 @@ def still_hiding(track: "Track", version: "DatasetVersion") -> list["Track"]:
         for each in hiding
         if each.edition
         and not (each.is_closed or each.edition.is_reported)
-        and _may_share_items(version.test_digest, each.edition.version.test_digest)
+        and may_share_items(version.test_digest, each.edition.version.test_digest)
     ]
 
 
@@ -78,7 +78,7 @@ def shut_to_markers(track: "Track") -> list["Track"]:
     return list(dict.fromkeys([track, *(still_hiding(track, track.edition.version) if track.edition else ())]))
 
 
-def _may_share_items(first: str, second: str) -> bool:
+def may_share_items(first: str, second: str) -> bool:
     try:
         return _share_items(first, second)
     except Damaged:

@@ -38,8 +38,18 @@ def put_file(
     """Adds it, or replaces the one of that name. `fields` are as for `change_file`."""
     check_file(name, path)
     _check(benchmark, fields := dict(fields or {}))
-    stored = files.keep("hosted/file", path)
-    fields |= {"file": stored, "sha256": files.hash_in(stored), "size": path.stat().st_size}
+    return put_kept(actor, benchmark, name, keep_file(path), path.stat().st_size, fields)
+
+
+def keep_file(path: Path) -> str:
+    return files.keep("hosted/file", path)
+
+
+def put_kept(
+    actor: User | None, benchmark: Benchmark, name: str, stored: str, size: int, fields: Mapping[str, Any]
+) -> HostedFile:
+    """The quick half of `put_file`, for a file that is checked and stored."""
+    fields = {**fields, "file": stored, "sha256": files.hash_in(stored), "size": size}
     with transaction.atomic():
         others = lock_benchmark(benchmark).hosted_files
         if others.exclude(name=name).count() >= MOST_FILES:

@@ -42,7 +42,7 @@ def create_benchmark(actor: User, fields: Mapping[str, Any]) -> Benchmark:
 
 
 @transaction.atomic
-def change_benchmark(actor: User, benchmark: Benchmark, fields: Mapping[str, Any]) -> None:
+def change_benchmark(actor: User | None, benchmark: Benchmark, fields: Mapping[str, Any]) -> None:
     if changes := audit.apply(lock_benchmark(benchmark), fields):
         audit.record(actor, benchmark, "Changed the benchmark.", changes)
 

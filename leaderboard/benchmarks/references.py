@@ -31,7 +31,7 @@ def change_reference(actor: User, row: ReferenceRow, fields: Mapping[str, Any]) 
 
 
 @transaction.atomic
-def remove_reference(actor: User, row: ReferenceRow) -> None:
+def remove_reference(actor: User | None, row: ReferenceRow) -> None:
     action = f"Removed the reference row {row} from {row.track.title}."
     audit.record(actor, row.track.benchmark, action, {"scores": (row.scores, ""), "source": (row.source, "")})
     row.delete()

@@ -1,89 +1,70 @@
 """Putting a catalogue's benchmark on the site, or bringing it up to date."""
 
-from dataclasses import asdict
-
-from django.db import transaction
+from dataclasses import replace
 
 from grading.scorers import get_scorer
-from leaderboard.benchmarks import audit
-from leaderboard.benchmarks.datasets import StoredSet, load_whole, store_set
-from leaderboard.benchmarks.differences import count_changes, differences
-from leaderboard.benchmarks.editions import add_version, draft_edition, live_editions, lock_track
-from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, ReferenceRow, Track
+from leaderboard.benchmarks.editions import live_editions
+from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, Track
+from leaderboard.catalogue.applying import apply
 from leaderboard.catalogue.specs import BenchmarkSpec, TrackSpec
-from leaderboard.revising.regrading import prepare, switch_those_ready
+from leaderboard.revising.regrading import switch_those_ready
+
+_CHOSEN = ("private_percent", "chosen_metric", "sub_tracks", "macro_average")
 
 
 def install(spec: BenchmarkSpec) -> list[str]:
     """Says what became of each track. Whatever organisers have changed or uploaded since stays as it is."""
-    texts = {
-        name: getattr(spec, name) for name in ("title", "summary", "description", "rules", "citation", "is_sample")
-    }
-    links = [asdict(link) for link in spec.links]
-    benchmark, created = Benchmark.objects.get_or_create(slug=spec.slug, defaults={**texts, "links": links})
-    if created:
-        audit.record(None, benchmark, "Imported the benchmark.")
-    lines = [f"{spec.slug}/{track.slug}: {_install_track(benchmark, track)}" for track in spec.tracks]
-    if not benchmark.organisers.exists():
+    before = {track.slug: _live(spec, track) for track in spec.tracks}
+    left = {track.slug: reason for track in spec.tracks if (reason := _why_left(track, before[track.slug]))}
+    tracks = tuple(_as_imported(track, before[track.slug]) for track in spec.tracks if track.slug not in left)
+    apply(replace(spec, tracks=tracks, imported=True))
+    switch_those_ready()
+    lines = [
+        f"{spec.slug}/{track.slug}: {left.get(track.slug) or _outcome(before[track.slug], _live(spec, track)[-1])}"
+        for track in spec.tracks
+    ]
+    if not Benchmark.objects.get(slug=spec.slug).organisers.exists():
         lines.append(f"It has no organiser yet. To let someone manage it: proctor appoint NAME {spec.slug}")
     return lines
 
 
-def _install_track(benchmark: Benchmark, spec: TrackSpec) -> str:
+def _live(spec: BenchmarkSpec, track: TrackSpec) -> list[Edition]:
+    """Of its first phase, if an organiser has given it phases."""
+    row = Track.objects.filter(benchmark__slug=spec.slug, slug=track.slug).order_by("position").first()
+    return live_editions(row) if row else []
+
+
+def _why_left(spec: TrackSpec, live: list[Edition]) -> str:
+    if any(edition.version.origin == DatasetVersion.Origin.UPLOAD for edition in live):
+        return "left as it is, since an organiser uploaded its dataset."
+    if not live or (live[-1].switch_when_ready and live[-1].may_leave is None):
+        return ""
     scorer = get_scorer(spec.scorer, spec.settings)
-    test, dev = store_set(scorer, spec.test), store_set(scorer, spec.dev) if spec.dev else None
-    with transaction.atomic():
-        fresh = {
-            "title": spec.title,
-            "description": spec.description,
-            "state": Track.State.OPEN,
-            "accepts_bundles": True,
-        }
-        track = lock_track(benchmark.tracks.get_or_create(slug=spec.slug, defaults=fresh)[0].pk)
-        live = live_editions(track)
-        if any(edition.version.origin == DatasetVersion.Origin.UPLOAD for edition in live):
-            return "left as it is, since an organiser uploaded its dataset."
-        # Better rules are offered in the console. An import does not re-grade a board by them.
-        older = {each.key: each.earlier for each in scorer.options if live and each.key not in live[-1].settings}
-        if live and not live[-1].switch_when_ready and live[-1].scorer.settings != scorer.pinned_settings() | older:
-            return "left as it is, since an organiser chose its scorer's settings."
+    if live[-1].scorer.settings != scorer.pinned_settings() | _older(spec, live):
+        return "left as it is, since an organiser chose its scorer's settings."
+    return ""
 
-        same = {"test_digest": test.digest, "dev_digest": dev.digest if dev else "", "scorer_name": spec.scorer}
-        version = track.versions.filter(origin=DatasetVersion.Origin.IMPORT, **same).first()
-        version = version or _add_version(track, spec, test, dev)
-        percent, metric = (live[-1].private_percent, live[-1].chosen_metric) if live else (0, "")
-        divided = (live[-1].sub_tracks, live[-1].macro_average) if live else ("", "")
-        edition = draft_edition(version, {**spec.settings, **older}, percent, metric, *divided)
-        if live and _identity(live[-1]) == _identity(edition):
-            return "up to date."
-        edition.switch_when_ready = True
-        prepare(None, edition)
-    switch_those_ready()
-    edition.refresh_from_db()
+
+def _older(spec: TrackSpec, live: list[Edition]) -> dict[str, object]:
+    """Better rules are offered in the console. An import does not re-grade a board by them."""
+    options = get_scorer(spec.scorer).options
+    return {each.key: each.earlier for each in options if live and each.key not in live[-1].settings}
+
+
+def _as_imported(spec: TrackSpec, live: list[Edition]) -> TrackSpec:
+    return replace(
+        spec,
+        phase=live[-1].track.phase if live else "",
+        settings={**spec.settings, **_older(spec, live)},
+        rules={"accepts_bundles": True},
+        scoring={"questions_public": True} | {name: getattr(live[-1], name) for name in _CHOSEN if live},
+    )
+
+
+def _outcome(before: list[Edition], edition: Edition) -> str:
+    if before and edition == before[-1]:
+        return "up to date."
+    size = f"{edition.version.test_size:,} questions"
     if edition.state == Edition.State.PUBLISHED:
-        return f"{test.size:,} questions, as {edition}."
-    return f"{test.size:,} questions. The board switches to {edition} when a worker has graded its entries again."
-
-
-def _add_version(track: Track, spec: TrackSpec, test: StoredSet, dev: StoredSet | None) -> DatasetVersion:
-    """Cited results come with a version, so that importing the same files again undoes no organiser's edit."""
-    track.references.filter(imported=True).delete()
-    ReferenceRow.objects.bulk_create(
-        ReferenceRow(track=track, test_digest=test.digest, imported=True, **asdict(result)) for result in spec.published
-    )
-    before = track.versions.last()
-    return add_version(
-        None,
-        track,
-        spec.scorer,
-        test,
-        dev,
-        origin=DatasetVersion.Origin.IMPORT,
-        labels_public=spec.labels_public,
-        questions_public=True,
-        changes=count_changes(differences(load_whole(before.test_digest), spec.test)) if before else {},
-    )
-
-
-def _identity(edition: Edition) -> tuple[object, ...]:
-    return edition.version_id, edition.scorer.settings, edition.scorer_signature
+        return f"{size}, as {edition}."
+    return f"{size}. The board switches to {edition} when a worker has graded its entries again."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from grading.datasets import Dataset
@@ -23,6 +24,8 @@ class PublishedResult:
     split: str = ""
     human: bool = False
     slices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    test_digest: str = ""
+    """Of the version that it was cited for, if that is not the track's present one."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,19 @@ class SampleEntry:
 
 
 @dataclass(frozen=True)
+class ProgramSpec:
+    """`parts` are files or folders, by the names that `drafts.begin_program` takes. `request` is a draft's."""
+
+    parts: Mapping[str, Path]
+    request: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class TrackSpec:
-    """`description` is Markdown, `scorer` a scorer's name, and `settings` its options."""
+    """A track, or one of its phases. `description` is Markdown, `scorer` a scorer's name, and `settings` its options.
+
+    With a blank `scorer`, its data stays as it is. `test` is empty where a program scores, or nothing does.
+    """
 
     slug: str
     title: str
@@ -60,6 +74,30 @@ class TrackSpec:
     published: tuple[PublishedResult, ...] = ()
     entries: tuple[SampleEntry, ...] = ()
     file_to_try: SampleEntry | None = None
+    phase: str = ""
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields of `Track`."""
+    scoring: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields of `Draft`, such as the private share."""
+    program: ProgramSpec | None = None
+    keeps_test_set: bool = False
+    readings: Mapping[str, Any] = field(default_factory=dict)
+    """How its files were read, for the report."""
+
+    @property
+    def segment(self) -> str:
+        return f"{self.slug}@{self.phase}" if self.phase else self.slug
+
+
+@dataclass(frozen=True)
+class HostedSpec:
+    """`opens_with` is blank, or the `segment` of a track or phase."""
+
+    name: str
+    path: Path
+    description: str = ""
+    admitted_only: bool = False
+    opens_with: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,3 +113,12 @@ class BenchmarkSpec:
     links: tuple[Link, ...]
     is_sample: bool
     tracks: tuple[TrackSpec, ...]
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields of `Benchmark`."""
+    pages: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """In order, by address: each one's title and text."""
+    images: Mapping[str, Path] = field(default_factory=dict)
+    files: tuple[HostedSpec, ...] = ()
+    secret: str = ""
+    imported: bool = False
+    """It only adds what the site lacks and renews test sets. Any other spec is the whole benchmark."""

@@ -14,7 +14,7 @@ from django.utils.functional import cached_property
 from grading.limits import MIB
 from grading.reading import quote
 from leaderboard.benchmarks.models import Benchmark, Track
-from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
+from leaderboard.benchmarks.models.tracks import RANGES, WEB_ADDRESS
 from leaderboard.benchmarks.safeguards import Unconfirmed, check_change
 from leaderboard.web import refusals
 from leaderboard.web.editing import SavesChanges
@@ -121,6 +121,10 @@ def time_zones() -> dict[str, str]:
     }
 
 
+def _ranged(name: str, label: str, hint: str = "") -> forms.IntegerField:
+    return forms.IntegerField(label=label, help_text=hint, min_value=RANGES[name][0], max_value=RANGES[name][1])
+
+
 class TrackForm(SavesChanges, forms.ModelForm[Track]):
     time_zone = forms.ChoiceField(
         choices=time_zones, help_text="Of the two times below. Readers see them in their own."
@@ -129,14 +133,13 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
     closes_at = MomentField(
         required=False, help_text="An upload counts if it has arrived by then, whenever it is graded."
     )
-    bundle_mib = forms.IntegerField(label="Bundle size, unpacked (MiB)", min_value=1)
-    run_minutes = forms.IntegerField(label="Time for a run (minutes)", min_value=1, max_value=7 * 24 * 60)
-    run_memory_mib = forms.IntegerField(label="Memory for a run (MiB)", min_value=128, max_value=MIB * 16)
-    picks = forms.IntegerField(
-        label="Picks for the final ranking",
-        min_value=1,
-        max_value=100,
-        help_text="Per team. Only where the test set has a private share.",
+    bundle_mib = _ranged("bundle_mib", "Bundle size, unpacked (MiB)")
+    run_minutes = _ranged("run_minutes", "Time for a run (minutes)")
+    run_memory_mib = _ranged("run_memory_mib", "Memory for a run (MiB)")
+    picks = _ranged(
+        "picks",
+        "Picks for the final ranking",
+        "Per team. Only where the test set has a private share.",
     )
     confirmed = Confirmations(required=False, label="Tick to confirm")
 

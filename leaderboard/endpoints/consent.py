@@ -60,14 +60,14 @@ def to_judge(edition: Edition) -> Sending | None:
 
 
 @transaction.atomic
-def confirm(actor: User, sending: Sending | None, confirmed: Collection[str]) -> None:
+def confirm(actor: User | None, sending: Sending | None, confirmed: Collection[str]) -> None:
     """Raises `Unconfirmed` if this is not allowed yet, and `confirmed` lacks its key."""
     if sending is None or sending.is_allowed():
         return
     if sending.key not in confirmed:
         raise Unconfirmed({sending.key: sending.warning})
     track, summary = sending.edition.track, f"{sending.summary} (dataset {sending.edition.version})"
-    given = {"track": track, "summary": summary, "given_by": actor.username}
+    given = {"track": track, "summary": summary, "given_by": actor.username if actor else "the operator"}
     if Consent.objects.get_or_create(key=sending.key, defaults=given)[1]:
         audit.record(actor, track.benchmark, f"Allowed {track.title} to send {summary}.")
         leases.wake(Evaluation.objects.filter(edition__track=track))

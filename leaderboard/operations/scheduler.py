@@ -14,6 +14,7 @@ from leaderboard.accounts.rates import delete_old_tallies
 from leaderboard.announcements.deliveries import send_due_announcements
 from leaderboard.boards.changes import prune_log
 from leaderboard.boards.jobs import pair_all_leaders
+from leaderboard.catalogue.applications import remove_old_applications
 from leaderboard.evaluating.notices import send_due_notices
 from leaderboard.marking import papers
 from leaderboard.operations import housekeeping
@@ -60,6 +61,7 @@ CHORES = (
     Chore(housekeeping.forget_dead_workers, HOUR),
     Chore(housekeeping.delete_expired_sessions, HOUR),
     Chore(remove_abandoned_drafts, HOUR),
+    Chore(remove_old_applications, HOUR),
     Chore(housekeeping.delete_orphans, 6 * HOUR),
 )
 

@@ -49,7 +49,7 @@ def begin(actor: User, track: Track, test: Upload | None = None, dev: Upload | N
     if not (test or draft.hub_test) and (base is None or draft.scorer_name not in ("", base.version.scorer_name)):
         raise BadInput("Choose a test set. The track has none for this task.")
     uploads = [upload for upload in (test, dev) if upload]
-    quick = all(map(_is_small, uploads)) and (base is None or base.version.test_size <= QUICK_ITEMS)
+    quick = all(map(is_small, uploads)) and (base is None or base.version.test_size <= QUICK_ITEMS)
     draft.stage = Stage.SCORE if quick and not (draft.hub_test or draft.hub_dev) else Stage.SLOW
     draft.test_file, draft.dev_file = _keep(test), _keep(dev)
     draft.save()
@@ -83,7 +83,7 @@ def begin_program(
     return draft
 
 
-def _is_small(upload: Upload) -> bool:
+def is_small(upload: Upload) -> bool:
     try:
         unpacked_size(upload.path, settings.CHECK_IN_REQUEST_BYTES, settings.LIMITS)
     except BadInput:
@@ -140,10 +140,10 @@ def drop(draft: Draft) -> None:
     """A worker that is reading the draft stops at its next step."""
     if row := Draft.objects.select_for_update().filter(pk=draft.pk).first():
         row.delete()
-        transaction.on_commit(lambda: _delete_files(row), robust=True)
+        transaction.on_commit(lambda: delete_files(row), robust=True)
 
 
-def _delete_files(draft: Draft) -> None:
+def delete_files(draft: Draft) -> None:
     sets = [draft.test_file, draft.dev_file, draft.public_file, draft.ingestion_file, draft.input_file]
     for name in filter(None, [*sets, draft.program_file, draft.example_file]):
         if not Edition.objects.filter(Q(program_file=name) | Q(example_file=name)).exists():

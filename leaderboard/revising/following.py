@@ -26,7 +26,9 @@ def following_edition(
 ) -> Edition | None:
     """Not yet saved, and None if the phase has it already. Scoring that it has changed from `former`'s is kept."""
     own = next(reversed(live_editions(track)), None)
-    version = own.version if own and same_sets(own.version, model.version) else _copy(actor, track, model.version)
+    version = (
+        own.version if own and same_sets(own.version, model.version) else copy_version(actor, track, model.version)
+    )
     edition = Edition(track=track, version=version, **scoring_of(model))
     if own and former and own.version.scorer_name == version.scorer_name:
         if not _agree(own, former, _CHOSEN):
@@ -46,7 +48,7 @@ def _agree(first: object, second: object, names: tuple[str, ...]) -> bool:
     return all(getattr(first, name) == getattr(second, name) for name in names)
 
 
-def _copy(actor: User | None, track: Track, version: DatasetVersion) -> DatasetVersion:
+def copy_version(actor: User | None, track: Track, version: DatasetVersion) -> DatasetVersion:
     return add_version(
         actor,
         track,

@@ -1,6 +1,6 @@
 """Reading an organiser's draft: its files, the sets to store, and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -57,7 +57,7 @@ def read_draft(lease: leases.Lease[Draft]) -> None:
     draft = lease.job
     before = draft.base.version if draft.base else None
     scorer = get_scorer(draft.scorer_name or (before.scorer_name if before else ""))
-    reader = _Reader(scorer)
+    reader = Reader(scorer)
     test, dev = _read_sets(lease, reader, before)
     _report(lease, scorer, test, dev, reader.problems, reader.told())
 
@@ -92,10 +92,10 @@ def _report(
         stored_test = store_set(scorer, test) if test else _kept_test(before)
         stored_dev = store_set(scorer, dev) if dev else _kept_dev(draft, scorer, before)
         _step(lease, 3)
-        edition = _edition_of(draft, scorer, stored_test, stored_dev)
+        edition = edition_of(draft, scorer, stored_test, stored_dev)
         report = report_on(edition, draft.base, test)
         version = None
-        if before is None or _content(edition.version) != _content(before):
+        if before is None or content_of(edition.version) != content_of(before):
             sets = {"test": asdict(stored_test), "dev": stored_dev and asdict(stored_dev)}
             version = {**_fields(edition.version, _OF_VERSION), **sets, "changes": report.changes}
         leases.finish(
@@ -115,13 +115,14 @@ def _step(lease: leases.Lease[Draft], number: int, **fields: Any) -> None:
 
 
 @dataclass
-class _Reader:
+class Reader:
     """Gathers the problems of both files, so that one upload finds them all."""
 
     scorer: Scorer
     problems: list[Problem] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
+    reworded: Callable[[str], str] = in_a_form
 
     def told(self) -> dict[str, Any]:
         """`paths` are offered to the organiser who chooses fields."""
@@ -139,12 +140,18 @@ class _Reader:
             self.paths += [each.path for each in bad.candidates] if isinstance(bad, Undecided) else []
         for each in found:
             where = ", ".join(filter(None, (what, each.where)))
-            self.problems.append(replace(each, message=in_a_form(each.message), where=where))
+            self.problems.append(replace(each, message=self.reworded(each.message), where=where))
+        return dataset
+
+    def read_noting_rest(self, path: Path, what: str, fields: Fields) -> Dataset | None:
+        dataset = self.read(path, what, fields)
+        if left_out := dataset and self.readings[what].left_out:
+            self.problems.append(warning(f"These fields are left out: {', '.join(map(quote, left_out))}.", what))
         return dataset
 
 
 def _read_sets(
-    lease: leases.Lease[Draft], reader: _Reader, before: DatasetVersion | None
+    lease: leases.Lease[Draft], reader: Reader, before: DatasetVersion | None
 ) -> tuple[Dataset | None, Dataset | None]:
     """The test set and the dev set, each None unless the draft brings a new one."""
     draft = lease.job
@@ -163,12 +170,9 @@ def _read_sets(
     return test, dev
 
 
-def _read_stored(reader: _Reader, name: str, what: str, fields: Fields) -> Dataset | None:
+def _read_stored(reader: Reader, name: str, what: str, fields: Fields) -> Dataset | None:
     with files.local_path(name) as path:
-        dataset = reader.read(path, what, fields)
-    if left_out := dataset and reader.readings[what].left_out:
-        reader.problems.append(warning(f"These fields are left out: {', '.join(map(quote, left_out))}.", what))
-    return dataset
+        return reader.read_noting_rest(path, what, fields)
 
 
 def _fetched(lease: leases.Lease[Draft], part: str) -> str:
@@ -184,7 +188,7 @@ def _fetched(lease: leases.Lease[Draft], part: str) -> str:
     return name
 
 
-def _corrected(reader: _Reader, dataset: Dataset, corrections: Mapping[str, Any]) -> Dataset | None:
+def _corrected(reader: Reader, dataset: Dataset, corrections: Mapping[str, Any]) -> Dataset | None:
     """The set is written out and read back, so that a typed label meets the same checks as an uploaded one."""
     if gone := [key for key in corrections if key not in dataset.by_id]:
         raise BadInput(f"The test set no longer has the question {quote(gone[0])}.")
@@ -217,7 +221,7 @@ def _kept_dev(draft: Draft, scorer: Scorer, before: DatasetVersion | None) -> St
     return StoredSet(before.dev_digest, before.dev_size, load_items(before.dev_digest).questions.digest())
 
 
-def _edition_of(draft: Draft, scorer: Scorer, test: StoredSet, dev: StoredSet | None) -> Edition:
+def edition_of(draft: Draft, scorer: Scorer, test: StoredSet, dev: StoredSet | None) -> Edition:
     """Neither it nor its version is saved."""
     base = draft.base
     labels_public = _chosen(draft.labels_public, bool(base and base.version.labels_public))
@@ -250,7 +254,7 @@ def _chosen(asked: Any, otherwise: Any) -> Any:
     return otherwise if asked is None else asked
 
 
-def _content(version: DatasetVersion) -> dict[str, Any]:
+def content_of(version: DatasetVersion) -> dict[str, Any]:
     return _fields(version, (*_OF_VERSION, "test_digest", "dev_digest"))
 
 

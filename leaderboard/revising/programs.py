@@ -65,8 +65,9 @@ def try_program(lease: leases.Lease[Draft]) -> Trial:
     with _about("scoring program"):
         program = stored_program(draft.program_file or (base.program_file if base else ""))
         command, digest = program.command(), digest_of(program.files)
+        named = draft.program_request.get("packages", ())
         # The same program keeps its packages, so that correcting a label changes nothing else.
-        pins = asked["packages"] if base and not draft.program_file else _pins(lease, program)
+        pins = asked["packages"] if base and not draft.program_file else _pins(lease, program, named)
     chosen = {"program": digest, "packages": pins, "minutes": asked["minutes"]}
     chosen |= {key: asked[key] for key in _OPTIONAL if asked.get(key)}
     if test.ingestion_files:
@@ -153,10 +154,11 @@ def _ingested(lease: leases.Lease[Draft], test: Dataset, pins: Sequence[str], co
             return run_ingestion(program, test.input_files, folder / "code", conditions_of(track), observing(lease))
 
 
-def _pins(lease: leases.Lease[Draft], program: Program) -> list[str]:
+def _pins(lease: leases.Lease[Draft], program: Program, named: Sequence[str] = ()) -> list[str]:
+    """Packages that are `named` take the place of the program's own list."""
     supply = supply_of(lease.job.track)
     try:
-        return list(pinned(program.requirements(supply), supply, observing(lease)))
+        return list(pinned(named or program.requirements(supply), supply, observing(lease)))
     except Cancelled:
         raise leases.LeaseLost from None
 

@@ -81,8 +81,8 @@ def follow(actor: User | None, track: Track, private_percent: int | None = None,
 
 def _pass_on(actor: User | None, track: Track, edition: Edition, former: Edition | None) -> None:
     """After a phase has switched from `former` to `edition`."""
-    model = previous.edition if track.keeps_test_set and (previous := track.previous_phase) else None
-    if track.keeps_test_set and not (model and same_sets(model.version, edition.version)):
+    models = live_editions(previous) if track.keeps_test_set and (previous := track.previous_phase) else []
+    if track.keeps_test_set and not any(same_sets(model.version, edition.version) for model in models):
         audit.apply(track, {"keeps_test_set": False})
         audit.record(actor, track.benchmark, f"{track.full_title} now has a test set of its own.")
     if (following := track.next_phase) and following.keeps_test_set:
@@ -252,4 +252,4 @@ def switch_those_ready() -> None:
         if not (outstanding(edition).exists() or edition.evaluations.filter(fault=Fault.SITE).exists()):
             pair_leaders(edition)
             with suppress(BadInput):
-                switch(None, edition)
+                switch(None, edition, leaving=edition.may_leave)

@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "leaderboard.marking",
     "leaderboard.boards",
     "leaderboard.revising",
+    "leaderboard.catalogue",
     "leaderboard.console",
     "django.contrib.admin",
     "django.contrib.auth",

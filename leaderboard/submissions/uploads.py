@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from grading.limits import MIB, describe_size
 from grading.problems import BadInput
 from leaderboard.benchmarks import phases
-from leaderboard.benchmarks.access import visible_tracks
+from leaderboard.benchmarks.access import organises_any, visible_tracks
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ def _limit(request: HttpRequest) -> int:
         return 0
     if request.resolver_match.view_name in ("console:hosted-files", "console:hosted-file"):
         return int(settings.LIMITS.hosted_bytes)
+    if request.resolver_match.url_name in ("apply", "apply_folder") and organises_any(request.user):
+        return int(settings.LIMITS.folder_bytes)
     if request.resolver_match.namespace == "console":
         return int(max(settings.LIMITS.dataset_bytes, settings.LIMITS.predictions_bytes))
     address = request.resolver_match.kwargs

@@ -90,6 +90,7 @@ class Edition(models.Model):
     departures = models.PositiveIntegerField(default=0, help_text="How often an entry was taken off its board.")
     departed_at = models.DateTimeField(null=True)
     switch_when_ready = models.BooleanField(default=False)
+    may_leave = models.PositiveIntegerField(null=True, help_text="The most entries that such a switch leaves behind.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

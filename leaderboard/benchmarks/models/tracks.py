@@ -12,6 +12,13 @@ from leaderboard.accounts.models import Team, User
 from leaderboard.benchmarks.entry_fields import EntryField, definitions, validate_entry_fields
 
 WEB_ADDRESS = URLValidator(schemes=["http", "https"])
+RANGES = {
+    "bundle_mib": (1, None),
+    "run_minutes": (1, 7 * 24 * 60),
+    "run_memory_mib": (128, 16 * MIB),
+    "picks": (1, 100),
+}
+"""The least and the most that an organiser may give a track."""
 
 
 def new_secret() -> str:

@@ -19,6 +19,8 @@ from leaderboard.benchmarks.images import put_image
 from leaderboard.benchmarks.models import Admission, DatasetVersion, Track
 from leaderboard.benchmarks.pages import put_page
 from leaderboard.benchmarks.shares import private_items
+from leaderboard.catalogue.models import Application
+from leaderboard.catalogue.plans import Plan
 from leaderboard.evaluating.models import ProgramLog
 from leaderboard.marking import marks
 from leaderboard.marking.models import Answer, Mark, Response
@@ -64,6 +66,9 @@ PARAMETERS = {
     "draft": lambda place: place.track.drafts.values_list("pk", flat=True),
     "program-file:number": lambda place: place.track.editions.exclude(program_file="").values_list("number", flat=True),
     "mend-program:draft": lambda place: place.track.drafts.exclude(program_request={}).values_list("pk", flat=True),
+    **dict.fromkeys(
+        ["application", "read_application:id"], lambda place: Application.objects.values_list("pk", flat=True)
+    ),
     "audit": lambda place: place.track.judge_audits.values_list("pk", flat=True),
     "admission": lambda place: place.track.admissions.values_list("pk", flat=True),
     "reference": lambda place: place.track.references.values_list("pk", flat=True),
@@ -218,6 +223,9 @@ def _furnish(track):
     Invitation.objects.create(user=participant, team=Team.objects.create(name="Inviting"))
     Admission.objects.create(track=track, team=team_of(participant), message=NAME)
     Draft.objects.create(track=track, base=track.edition, state="failed", note=LABEL)
+    change = {"where": track.segment, "action": LABEL, "details": [QUESTION]}
+    plan = Plan(track.benchmark.slug, [change], risks={"labels": LABEL})
+    Application.objects.create(made_by=making.user("organiser"), state="scored", plan=vars(plan))
     track.references.create(system="People", scores={"f1": 90}, source="A paper")
     track.judge_audits.create(signature=AUDIT.signature, text=AUDIT.to_json())
     track.editions.update(judge_signature=AUDIT.signature)

@@ -1,0 +1,61 @@
+"""One pass over a spec, which gathers its plan as the changes are made."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from django.db.models import Max
+
+from grading.problems import BadInput
+from grading.reading.report import counted
+from leaderboard.accounts.models import User
+from leaderboard.benchmarks.models import Benchmark
+from leaderboard.benchmarks.safeguards import Unconfirmed
+from leaderboard.catalogue.plans import Plan
+from leaderboard.catalogue.specs import BenchmarkSpec
+
+_LONGEST_VALUE = 100
+
+
+class Run:
+    def __init__(self, spec: BenchmarkSpec, actor: User | None, benchmark: Benchmark, is_new: bool) -> None:
+        self.spec, self.actor, self.benchmark, self.is_new = spec, actor, benchmark, is_new
+        self.plan = Plan(spec.slug)
+        self._noted = benchmark.events.aggregate(last=Max("pk", default=0))["last"]
+
+    def note(self, where: str = "", most: int | None = None) -> None:
+        """Add to the plan what has been logged since the last call, or the first `most` lines of that."""
+        events = list(self.benchmark.events.filter(pk__gt=self._noted).order_by("pk"))
+        self._noted = events[-1].pk if events else self._noted
+        for event in events[:most]:
+            details = [_detail(name, *values) for name, values in event.changes.items()]
+            self.plan.changes.append({"where": where, "action": event.action, "details": details})
+
+    def risk(self, where: str, risks: Mapping[str, str]) -> None:
+        self.plan.risks |= {f"{where}:{key}": f"{where}: {text}" for key, text in risks.items()}
+
+    def confirming(self, where: str, change: Callable[[Collection[str]], None]) -> None:
+        """Make a change whatever it gives away, and put that among the risks."""
+        try:
+            change(())
+        except Unconfirmed as unconfirmed:
+            self.risk(where, unconfirmed.disclosures)
+            change(unconfirmed.disclosures)
+
+
+@contextmanager
+def about(where: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as bad:
+        places = ((each, ", ".join(filter(None, (where, each.where)))) for each in bad.problems)
+        raise BadInput(replace(each, where=place) for each, place in places) from None
+
+
+def _detail(name: str, before: str, after: str) -> str:
+    if max(len(before), len(after)) <= _LONGEST_VALUE and "\n" not in before + after:
+        return f"{name}: {before} → {after or 'none'}" if before else f"{name}: {after or 'none'}"
+    old, new = before.splitlines(), after.splitlines()
+    kept = sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks())
+    return f"{name}: {counted(len(new) - kept, 'line')} added, {len(old) - kept:,} removed"

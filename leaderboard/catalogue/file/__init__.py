@@ -1,0 +1,1 @@
+"""benchmark.toml and its folder: reading one into a spec, and writing one from a site."""

@@ -1,0 +1,69 @@
+"""A benchmark as a folder: uploading one, confirming its plan, and downloading one. Also copying a track."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from leaderboard.accounts.requests import SignedInRequest
+from leaderboard.benchmarks.models import Track
+from leaderboard.catalogue import applications
+from leaderboard.catalogue.copying import copy_track
+from leaderboard.catalogue.readiness import readiness_of
+from leaderboard.console.access import own_benchmark, own_track
+from leaderboard.submissions.uploads import received
+from leaderboard.web import refusals
+
+
+class FolderForm(forms.Form):
+    file = forms.FileField(label="Folder", help_text="A zip or tar of a folder with a benchmark.toml.")
+
+
+class CopyForm(forms.ModelForm[Track]):
+    class Meta:
+        model = Track
+        fields = ["title", "slug"]
+
+
+def upload(request: SignedInRequest) -> HttpResponse:
+    applications.check_may_send(request.user)
+    form = FolderForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with refusals.in_form(form):
+            sent = received(form.cleaned_data["file"])
+            return redirect(applications.begin(request.user, sent, dry_run=True, keeps_archive=True))
+    return render(request, "console/apply.html", {"form": form}, status=422 if form.is_bound else 200)
+
+
+def plan(request: SignedInRequest, application: int) -> HttpResponse:
+    found = applications.find(request.user, application)
+    if request.method == "POST":
+        applications.confirm(found, request.POST.getlist("confirmed"))
+        return redirect(found)
+    context = {"application": found, "plan": found.finished_plan, "readiness": readiness_of(found)}
+    return render(request, "console/plan.html", context)
+
+
+@require_POST
+def drop(request: SignedInRequest, application: int) -> HttpResponse:
+    for found in request.user.applications.filter(pk=application):
+        applications.drop(found)
+    messages.success(request, "The upload is deleted.")
+    return redirect("console:apply")
+
+
+@require_safe
+def download(request: SignedInRequest, benchmark: str) -> StreamingHttpResponse:
+    return applications.download(request.user, own_benchmark(request, benchmark))
+
+
+def copy(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
+    found, form = own_track(request, benchmark, track), CopyForm(request.POST or None)
+    if form.is_valid():
+        with refusals.in_form(form):
+            made = copy_track(request.user, found, **form.cleaned_data)
+            messages.success(request, f"This is a draft, with the rules and data of {found.title} and no entries.")
+            return redirect("console:track", *made.address)
+    context = {"form": form, "title": f"Copy {found.title}", "action": "Copy track"}
+    return render(request, "console/form.html", context, status=422 if form.is_bound else 200)

@@ -65,6 +65,7 @@ class EntryOut(Schema):
     kind: str
     on_behalf: bool
     anonymous: bool
+    late: bool = Field(description="It came after an earlier phase had closed on the same test set.")
     date: datetime
     scores: dict[str, Score]
     notes: dict[str, float]
@@ -109,6 +110,8 @@ class BoardOut(Schema):
     sub_track: str = Field(description="Blank on the overall board.")
     sub_tracks: list[str]
     macro_average: str = Field(description="The dimension whose slices weigh equally in these scores, or blank.")
+    phase: str = Field(description="Blank where the track has no phases.")
+    frozen: bool = Field(description="The phase has closed, and no team can move its ranking.")
     marked_questions: int = Field(0, description="Only where people mark: how many questions `scores.marked` rests on.")
     headline: str = Field(description="Whether the first entry is significantly ahead, or who its rivals are.")
     entries: list[RankedOut]
@@ -150,6 +153,7 @@ class ShowingOut(Schema):
 
 class ProfileOut(RankedOut):
     sub_tracks: dict[str, ShowingOut | None] = Field(description="Null for one that it has not entered.")
+    would_have_ranked: int | None = Field(description="For a late entry, its place in the ranking that it missed.")
     rivals: list[UUID] = Field(description="The best 200 of the entries that cannot be told from it.")
     final: bool
     training_data: str

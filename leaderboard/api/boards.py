@@ -23,6 +23,7 @@ from leaderboard.boards.exports.sharing import written_once
 from leaderboard.boards.ranking.board import Board, board_of, find_benchmark, find_entry, find_published_edition
 from leaderboard.boards.ranking.declared import filters_in
 from leaderboard.boards.ranking.entries import BoardEntry
+from leaderboard.boards.ranking.late import missed_by
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 from leaderboard.boards.ranking.selection import Selection, select
 
@@ -80,6 +81,7 @@ def read_entry(
             and {"rank": each.row.rank, "scores": each.row.scores, "final": each.board.final}
             for each in showings_of(board, row.entry, public=bool(query.share))
         },
+        "would_have_ranked": missed.rank if (missed := missed_by(board, row.entry)) else None,
         "training_data": declared.training_data,
         "runner": dict(declared.runner),
         "slices": {dimension.key: _scores(cells) for dimension, cells in profile.slices.items()},
@@ -149,9 +151,9 @@ def read_history(request: HttpRequest, benchmark: str, track: str, query: Query[
 
 
 @router.get("/benchmarks/{benchmark}/overview", response=_answers(shapes.OverviewOut))
-def read_overview(request: HttpRequest, benchmark: str, query: Query[shapes.ShortPaging]) -> Json:
+def read_overview(request: HttpRequest, benchmark: str, query: Query[shapes.ShortPaging], phase: str = "") -> Json:
     """Systems that entered every track, by their mean score. It is empty unless the tracks are ranked alike."""
-    found: Any = find_benchmark(request.user, benchmark)
+    found: Any = find_benchmark(request.user, benchmark, phase)
     overview = overview_of(present_boards(found.visible_tracks))
     boards, rows = (overview.boards, overview.rows) if overview else ([], [])
     entries = [

@@ -16,7 +16,6 @@ from leaderboard.accounts.teams import team_of
 from leaderboard.api.schemas import A_FILE, TRACK, refusals
 from leaderboard.benchmarks import downloads
 from leaderboard.benchmarks.access import find_edition, organises, visible_benchmarks, visible_phases
-from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.submissions.quotas import QuotaSpent, quota_of
@@ -130,7 +129,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
         "url": request.build_absolute_uri(found.get_absolute_url()),
         "rules": found.benchmark.rules,
         "rules_url": request.build_absolute_uri(found.benchmark.get_absolute_url()),
-        "format": edition.scorer.predictions_help(load_items(version.test_digest).questions),
+        "format": downloads.format_help(request.user, edition),
         "test_size": version.test_size,
         "dev_size": version.dev_size,
         "metrics": list(edition.shown_scores),

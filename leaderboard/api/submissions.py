@@ -79,6 +79,7 @@ class SubmissionOut(Schema):
     team: str
     track: str = Field(description="As benchmark/track.")
     phase: str = Field(description="Blank where the track has no phases.")
+    late: bool = Field(description="It came after an earlier phase had closed on the same test set.")
     url: str = Field(description="Its page.")
     created_at: datetime
     status: JobStatus
@@ -89,6 +90,7 @@ class SubmissionOut(Schema):
     problems: list[Problem]
     declared: dict[str, Value] = Field({}, description="Its answers to the track's entry fields, by key.")
     private_scores: dict[str, Score] = Field({}, description="On the private share, once that is revealed.")
+    carried: bool = Field(False, description="The site brought this bundle from the phase before.")
     scores_withheld: bool = Field(False, description="The track shows scores when it closes.")
     entered: list[str] = Field([], description="Its sub-tracks, once it is graded.")
     not_entered: list[str] = Field([], description="If there are any, it has no overall scores or rank.")
@@ -177,6 +179,7 @@ def _in_full(request: HttpRequest, submission: Submission) -> dict[str, Any]:
     return {
         **vars(outcome),
         **_identity(submission),
+        "carried": submission.carried,
         "name": submission.system.name,
         "team": submission.team.name,
         "declared": submission.system.field_values,
@@ -218,5 +221,5 @@ def _in_public(request: HttpRequest, submission: Submission) -> dict[str, Any] |
 
 def _identity(submission: Submission) -> dict[str, Any]:
     track = submission.track
-    where = {"track": f"{track.benchmark.slug}/{track.slug}", "phase": track.phase}
+    where = {"track": f"{track.benchmark.slug}/{track.slug}", "phase": track.phase, "late": submission.is_late}
     return {"id": submission.pk, **where, "created_at": submission.created_at}

@@ -34,11 +34,11 @@ def visible_tracks(viewer: Viewer) -> QuerySet[Track]:
     return Track.objects.filter(phases.PUBLIC | own).select_related("benchmark", "edition__version")
 
 
-def visible_benchmarks(viewer: Viewer) -> QuerySet[Benchmark]:
-    """Each has its `visible_tracks` as an attribute, each in its current phase."""
+def visible_benchmarks(viewer: Viewer, phase: str = "") -> QuerySet[Benchmark]:
+    """Each has its `visible_tracks` as an attribute, each once."""
     tracks = visible_tracks(viewer)
     benchmarks = Benchmark.objects.filter(pk__in=tracks.values("benchmark"))
-    return benchmarks.prefetch_related(Prefetch("tracks", phases.each_once(tracks), to_attr="visible_tracks"))
+    return benchmarks.prefetch_related(Prefetch("tracks", phases.each_once(tracks, phase), to_attr="visible_tracks"))
 
 
 def find_readable(viewer: Viewer, slug: str) -> Benchmark:
@@ -53,6 +53,14 @@ def visible_phases(viewer: Viewer, track: Track) -> list[Track]:
     """In order. Empty for a track that has none."""
     same = visible_tracks(viewer).filter(benchmark=track.benchmark_id, slug=track.slug)
     return list(same.order_by("position")) if track.phase else []
+
+
+def phases_across(viewer: Viewer, benchmark: Benchmark) -> list[Track]:
+    """The phases of all of a benchmark's tracks, in order. Of those that share a name, it is the first track's."""
+    named: dict[str, Track] = {}
+    for each in visible_tracks(viewer).filter(benchmark=benchmark).exclude(phase="").order_by("position", "pk"):
+        named.setdefault(each.phase, each)
+    return list(named.values())
 
 
 def find_edition(viewer: Viewer, benchmark: str, track: str) -> Edition:

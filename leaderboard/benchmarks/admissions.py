@@ -13,7 +13,7 @@ from leaderboard.benchmarks.models import Admission, Track
 @transaction.atomic
 def ask(user: User, track: Track, message: str) -> None:
     """A team asks once: to ask again changes nothing, so a refusal stands until an organiser lifts it."""
-    if not track.needs_approval or track.is_closed:
+    if not track.needs_approval or track.has_ended:
         raise BadInput("This track takes no requests for approval.")
     if reason := why_unverified(user, track):
         raise BadInput(reason)

@@ -38,6 +38,12 @@ class Disclosure:
     """None if no slice is shown: one answer in each slice would test dozens of hidden labels at once."""
     sub_tracks: str = ""
     """The dimension whose slices are shown even so, since each is a board."""
+    released: bool = False
+    """The labels were hidden until a close. Whoever may have the questions can now download them."""
+    dev: bool = True
+    """Whether the dev set and the format of predictions are offered. A phase that has not opened offers nothing."""
+    scores_when: str = "when the track closes"
+    """What `scores` wait for, in words."""
 
     def smallest_of(self, dimension: str) -> int | None:
         return 1 if self.sub_tracks and dimension == self.sub_tracks else self.smallest_slice
@@ -45,17 +51,68 @@ class Disclosure:
     @classmethod
     def of(cls, track: "Track", version: "DatasetVersion") -> "Disclosure":
         public = version.questions_public or version.labels_public
+        if track.is_future_phase:
+            return cls(
+                questions=Audience.ORGANISERS,
+                questions_hidden=not (public or track.accepts_files),
+                labels=False,
+                scores=False,
+                private_scores=False,
+                smallest_slice=None,
+                dev=False,
+                scores_when=f"when this phase {'closes' if track.scores_at_close else 'opens'}",
+            )
+        released, unrevealed = _released(track, version), would_reveal(track, version)
+        labels, offered = version.labels_public or released, track.accepts_files or released
         entrants = Audience.ADMITTED if track.needs_approval else Audience.ACCOUNTS
-        handed_out = entrants if track.accepts_files and not track.is_upcoming else Audience.ORGANISERS
-        hidden_slices = SMALLEST_SLICE if track.show_slices or track.is_closed else None
+        handed_out = entrants if offered and not track.is_upcoming else Audience.ORGANISERS
+        sliced = track.show_slices or (track.is_closed and not (track.phase and later_contests(track, version)))
+        closes = "when this phase closes" if track.phase else cls.scores_when
         return cls(
             questions=Audience.ANYONE if public else handed_out,
-            questions_hidden=not (public or track.accepts_files),
-            labels=version.labels_public,
-            scores=not track.scores_at_close or track.is_closed,
+            questions_hidden=not (public or offered),
+            labels=labels,
+            scores=(not track.scores_at_close or track.is_closed) and not unrevealed,
             private_scores=track.revealed_at is not None,
-            smallest_slice=1 if version.labels_public else hidden_slices,
+            smallest_slice=1 if labels else SMALLEST_SLICE if sliced else None,
+            released=released,
+            scores_when=f"when the final ranking of {unrevealed.phase_name} is out" if unrevealed else closes,
         )
+
+
+def later_contests(track: "Track", version: "DatasetVersion") -> list["Track"]:
+    """The track's other phases on some of these hidden items whose ranking is still to be frozen."""
+    return [each for each in awaited_by_release(track, version) if each.slug == track.slug and not each.is_closed]
+
+
+def awaited_by_release(track: "Track", version: "DatasetVersion") -> list["Track"]:
+    """The other tracks and phases that these labels would spoil. A last phase with no close has no ranking to guard."""
+    guarded = (each for each in track.sisters if each.slug != track.slug or each.closes_at or each.is_closed)
+    return [each for each in guarded if (not each.is_closed or each.awaits_reveal) and _hides(each, version)]
+
+
+def unrevealed_before(track: "Track", version: "DatasetVersion") -> list["Track"]:
+    """The earlier phases on some of these hidden items whose private scores are not out."""
+    private = (each for each in track.earlier_phases if _private_percent(each) and not each.revealed_at)
+    return [each for each in private if _hides(each, version)]
+
+
+def would_reveal(track: "Track", version: "DatasetVersion") -> "Track | None":
+    """An earlier phase whose private items count in this one's scores. To send a file again would tell its score."""
+    earlier = unrevealed_before(track, version)
+    return next((each for each in earlier if _private_percent(each) > _private_percent(track)), None)
+
+
+def _private_percent(track: "Track") -> int:
+    return track.edition.private_percent if track.edition else 0
+
+
+def _released(track: "Track", version: "DatasetVersion") -> bool:
+    """By this phase, or by an earlier one that had the same labels."""
+    due = (each for each in (track, *track.earlier_phases) if each.releases_labels and each.status == "closed")
+    same = any(each.edition and each.edition.version.test_digest == version.test_digest for each in due)
+    guards_itself = track.awaits_reveal or (track.closes_at is not None and not track.is_closed)
+    return same and not guards_itself and not awaited_by_release(track, version)
 
 
 def still_hiding(track: "Track", version: "DatasetVersion") -> list["Track"]:
@@ -63,14 +120,16 @@ def still_hiding(track: "Track", version: "DatasetVersion") -> list["Track"]:
 
     Other benchmarks are not compared, or an organiser could test guesses at their hidden sets.
     """
-    hiding = track.benchmark.tracks.filter(edition__version__labels_public=False).select_related("edition__version")
     return [
         each
-        for each in hiding
-        if each.edition
-        and not (each.is_closed or each.edition.is_reported)
-        and may_share_items(version.test_digest, each.edition.version.test_digest)
+        for each in track.benchmark.tracks.select_related("edition__version")
+        if each.edition and not each.is_closed and _hides(each, version) and not _released(each, each.edition.version)
     ]
+
+
+def _hides(track: "Track", version: "DatasetVersion") -> bool:
+    own = track.edition.version if track.edition and not track.edition.is_reported else None
+    return own is not None and not own.labels_public and may_share_items(version.test_digest, own.test_digest)
 
 
 def shut_to_markers(track: "Track") -> list["Track"]:

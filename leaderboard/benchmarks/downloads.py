@@ -1,4 +1,4 @@
-"""The files that a track offers. The test set's labels are not among them."""
+"""The files that a track offers. The test set's labels are among them only once they are released."""
 
 from io import BytesIO
 from typing import IO, Literal
@@ -10,11 +10,11 @@ from django.utils.cache import get_conditional_response, patch_cache_control
 
 from leaderboard import files
 from leaderboard.accounts.requests import Viewer
-from leaderboard.benchmarks.access import may_download_questions
+from leaderboard.benchmarks.access import may_download_questions, organises
 from leaderboard.benchmarks.datasets import load_items, open_set
 from leaderboard.benchmarks.models import Edition
 
-Kind = Literal["questions", "dev", "example"]
+Kind = Literal["questions", "dev", "example", "labels"]
 
 
 def offer(request: HttpRequest, edition: Edition, what: Kind) -> HttpResponseBase:
@@ -32,9 +32,15 @@ def offer(request: HttpRequest, edition: Edition, what: Kind) -> HttpResponseBas
 def open_download(viewer: Viewer, edition: Edition, what: Kind) -> tuple[IO[bytes], str]:
     """A file's content, and the name to save it under."""
     version, scorer = edition.version, edition.scorer
-    stem = "-".join(edition.track.address)
+    stem = "-".join(edition.track.address).replace("@", "-")
     if edition.is_reported:
         raise Http404("This board has only reported scores, and no files.")
+    if not (edition.disclosure.dev or organises(viewer, edition.track.benchmark)):
+        raise PermissionDenied("This phase's files are offered once it opens.")
+    if what == "labels":
+        if not (edition.disclosure.released and may_download_questions(viewer, edition)):
+            raise PermissionDenied("This track's labels are not released, or only to teams that may submit to it.")
+        return open_set(version.scorer_name, version.test_digest, labelled=True), f"{stem}-labels{scorer.suffix}"
     if what == "dev":
         return open_set(version.scorer_name, _dev_digest(edition), labelled=True), f"{stem}-dev{scorer.suffix}"
     if edition.program_file and (what == "example" or not edition.settings["public_files"]):
@@ -49,6 +55,13 @@ def open_download(viewer: Viewer, edition: Edition, what: Kind) -> tuple[IO[byte
         return open_set(version.scorer_name, digest, labelled=False), f"{stem}-questions{scorer.suffix}"
     name, content = scorer.example_predictions(load_items(digest).questions)
     return BytesIO(content), f"{stem}-{name}"
+
+
+def format_help(viewer: Viewer, edition: Edition) -> str:
+    """Blank before a phase opens, since it may name ids and classes."""
+    if not (edition.disclosure.dev or organises(viewer, edition.track.benchmark)):
+        return ""
+    return edition.scorer.predictions_help(load_items(edition.version.test_digest).questions)
 
 
 def _dev_digest(edition: Edition) -> str:

@@ -76,8 +76,10 @@ def _public_files(version: DatasetVersion) -> Iterator[_PublicFile]:
 
 def _offered(track: Track, version: DatasetVersion, *, same_benchmark: bool) -> Iterator[_PublicFile]:
     where = f"{track}, {version}"
-    if version.dev_digest:
+    if version.dev_digest and (same_benchmark or not track.is_future_phase):
         yield _PublicFile(f"the dev set of {where}", version.dev_digest, True, same_benchmark)
     shown = Disclosure.of(track, version)
+    if same_benchmark and track.releases_labels and track.is_closed:
+        yield _PublicFile(f"the released test set of {where}", version.test_digest, True, same_benchmark)
     if shown.questions >= Audience.ACCOUNTS or (same_benchmark and not shown.questions_hidden):
         yield _PublicFile(f"the test set of {where}", version.test_digest, shown.labels, same_benchmark)

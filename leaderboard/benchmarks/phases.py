@@ -19,40 +19,44 @@ PUBLIC = ~Q(state=Track.State.DRAFT) & Q(edition__isnull=False)
 Fields = Mapping[str, Any]
 
 
-def current_first(tracks: QuerySet[Track]) -> QuerySet[Track]:
+class UnknownPhase(Http404):
+    """Its message names the phases, and only those that its reader may see."""
+
+    def __init__(self, where: str, phase: str, names: list[str]) -> None:
+        others = f"Its phases are {', '.join(names)}." if any(names) else "It has no phases."
+        super().__init__(f"{where} has no phase {phase[:50]}. {others}")
+
+
+def current_first(tracks: QuerySet[Track], phase: str = "") -> QuerySet[Track]:
     """The current phase is the last that has opened, even if it has closed since. Before any has, it is the first.
 
     Those that only organisers see come last, so that an address means the same to them as to everyone.
     """
     latest = Case(When(opens_at__gt=timezone.now(), then=F("position")), default=-1 - F("position"))
-    return tracks.order_by(Case(When(PUBLIC, then=0), default=1), latest)
+    named = [When(phase=phase, then=0)] if phase else []
+    return tracks.order_by(Case(*named, When(PUBLIC, then=1), default=2), latest)
 
 
-def each_once(tracks: QuerySet[Track]) -> QuerySet[Track]:
-    """Each track in its current phase, in the order in which they were made."""
+def each_once(tracks: QuerySet[Track], phase: str = "") -> QuerySet[Track]:
+    """Each track in the phase named if it has that, and else in its current one, in the order of their making."""
     same = Q(benchmark=OuterRef("benchmark"), slug=OuterRef("slug"))
-    current = current_first(tracks.filter(same)).values("pk")[:1]
+    current = current_first(tracks.filter(same), phase).values("pk")[:1]
     oldest = Track.objects.filter(same).order_by("pk").values("pk")[:1]
     return tracks.filter(pk=Subquery(current)).order_by(Subquery(oldest))
 
 
 def find(tracks: QuerySet[Track], benchmark: str, track: str) -> Track | None:
-    """The one at an address: `main@evaluation`, or `main` for its current phase. Raises `Http404` for a wrong phase."""
+    """The one at an address: `main@evaluation`, or `main` for its current phase. Raises `UnknownPhase`."""
     if "\0" in benchmark + track:
         return None
     slug, _, phase = track.partition("@")
     found = list(tracks.filter(benchmark__slug=benchmark, slug=slug).order_by("position"))
-    if not (found and phase):
-        return current_first(tracks.filter(pk__in=[each.pk for each in found])).first() if found[1:] else _only(found)
-    if named := _only([each for each in found if each.phase == phase]):
+    if found[1:] and not phase:
+        return current_first(tracks.filter(pk__in=[each.pk for each in found])).first()
+    named = next((each for each in found if phase in ("", each.phase)), None)
+    if named or not found:
         return named
-    names = ", ".join(each.phase for each in found)
-    others = f"Its phases are {names}." if names else "It has no phases."
-    raise Http404(f"{benchmark}/{slug} has no phase {phase[:50]}. {others}")
-
-
-def _only(tracks: list[Track]) -> Track | None:
-    return tracks[0] if tracks else None
+    raise UnknownPhase(f"{benchmark}/{slug}", phase, [each.phase for each in found])
 
 
 def knock_on(phases: list[Track], asked: Mapping[Track, Fields]) -> dict[Track, dict[str, Any]]:

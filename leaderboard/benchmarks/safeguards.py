@@ -10,7 +10,14 @@ from django.conf import settings
 from django.db.models import Count
 
 from grading.problems import BadInput, Problem, error, warning
-from leaderboard.benchmarks.disclosure import Audience, Disclosure, still_hiding
+from leaderboard.benchmarks.disclosure import (
+    Audience,
+    Disclosure,
+    awaited_by_release,
+    later_contests,
+    still_hiding,
+    would_reveal,
+)
 from leaderboard.benchmarks.editions import live_editions
 from leaderboard.benchmarks.entry_fields import definitions
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
@@ -23,6 +30,7 @@ _PROBES = (
     "share."
 )
 _FIXED_BY_REVEAL = ("state", "opens_at", "closes_at", "picks")
+_DECIDING = {Track.Listing.LAST, Track.Listing.PICKED}
 
 
 class Unconfirmed(BadInput):
@@ -35,7 +43,7 @@ class Unconfirmed(BadInput):
 
 def check_has_quota(track: Track, version: DatasetVersion) -> None:
     if _lacks_quota(track, version):
-        raise BadInput(f"{_NEEDS_QUOTA} Set one under Rules first.")
+        raise BadInput(f"{_NEEDS_QUOTA} Set one {f'for {track.phase_name} ' * bool(track.phase)}under Rules first.")
 
 
 def check_change(track: Track, fields: Mapping[str, Any], confirmed: Collection[str] = ()) -> None:
@@ -51,6 +59,9 @@ def check_changes(changes: Mapping[Track, Fields], confirmed: Collection[str] = 
     problems = [*_clashes([after for _, after in pairs]), *(each for pair in pairs for each in _problems(*pair))]
     if problems:
         raise BadInput(dict.fromkeys(problems))
+    changed = {after.pk: after for _, after in pairs}
+    for before, after in pairs if pairs[1:] else ():
+        after.sisters = [changed.get(each.pk, each) for each in before.sisters]
     disclosures = dict(each for pair in pairs for each in _disclosures(*pair))
     if disclosures.keys() - set(confirmed):
         raise Unconfirmed(disclosures)
@@ -90,12 +101,40 @@ def open_sisters(track: Track) -> list[Track]:
     return [sister for sister in still_hiding(track, track.edition.version) if sister != track]
 
 
+def cautions(track: Track) -> list[str]:
+    """What an organiser should know of a phase that has items in common with another phase or track."""
+    if (edition := track.edition) is None or edition.version.labels_public:
+        return []
+    name, version, found = track.phase_name, edition.version, []
+    if not track.show_slices and (contests := later_contests(track, version)):
+        found.append(f"{name} shows no slices until {contests[-1].phase_name} closes, which hides the same labels.")
+    if track.releases_labels and (awaited := awaited_by_release(track, version)):
+        titles = ", ".join(each.full_title for each in awaited)
+        found.append(f"The labels of {name} are released only after {titles}, where the same items are hidden.")
+    if unrevealed := would_reveal(track, version):
+        found.append(
+            f"{name} scores items of the private share of {unrevealed.phase_name}, so its scores are held back until "
+            "you reveal that final ranking."
+        )
+    if (earlier := edition.late_for) and earlier.edition and not track.is_closed:
+        if track.closes_at:
+            found.append(
+                f"{name} has the test set of {earlier.phase_name}. Teams can learn about its labels there, and its "
+                "entries are marked as late. For a fresh ranking, upload another test set."
+            )
+        if earlier.edition.private_percent < edition.private_percent:
+            found.append(f"The private share of {name} guards little: {earlier.phase_name} scores its items.")
+        if earlier.releases_labels and not track.closes_at:
+            found.append(f"{earlier.phase_name} releases the labels of {name}, whose scores then prove nothing.")
+    return found
+
+
 def given_away(edition: Edition) -> dict[str, str]:
     """What the board's switch to an edition would show that is hidden now. The edition need not be saved."""
     track, found = edition.track, {}
     current, now = track.edition, edition.disclosure
-    sisters = [each.title for each in still_hiding(track, edition.version) if each != track]
-    if now.labels and sisters:
+    sisters = [each.full_title for each in still_hiding(track, edition.version) if each != track]
+    if edition.version.labels_public and sisters:
         found["sisters"] = (
             f"The same labels are hidden in {', '.join(sisters)}. Scores and slices from here tell teams about them. "
             "The pages of errors, which show the labels themselves, stay shut until that closes."
@@ -103,7 +142,9 @@ def given_away(edition: Edition) -> dict[str, str]:
     if current is None:
         return found
     was = current.disclosure
-    if now.labels and not was.labels:
+    if was.released and not now.labels:
+        found["release"] = "This phase releases its labels, so teams can download the new ones too."
+    if edition.version.labels_public and not (was.labels or current.version.labels_public):
         found["labels"] = (
             "With public labels, each team can read the right answer to every question that it got wrong, and every "
             "slice is shown. That cannot be undone."
@@ -157,6 +198,10 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
     if after.needs_verified_email and not (before.needs_verified_email or settings.SENDS_MAIL):
         message = "This site sends no e-mail, so nobody could verify an address. Its operator can set up mail."
         yield error(message, "needs_verified_email")
+    if before.revealed_at and before.listing != after.listing and {before.listing, after.listing} & _DECIDING:
+        yield error("The private scores are out, so which entries count stays as it is.", "listing")
+    if after.carries_bundles and not before.carries_bundles and not after.position:
+        yield error("No phase comes before this one, so there are no bundles to carry.", "carries_bundles")
     if after.picks < before.picks:
         standing = before.submissions.filter(picked=True).exclude(standing__in=["hidden", "disqualified"])
         picks = standing.values("team", "cohort").annotate(count=Count("pk"))
@@ -167,7 +212,19 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
             yield error(f"A team has already picked more than {after.picks}.", "picks")
 
 
+def _release_warning(track: Track) -> str:
+    version = track.edition.version if track.edition else None
+    awaited = ", ".join(each.full_title for each in awaited_by_release(track, version)) if version else ""
+    return (
+        f"Once {track.full_title} has closed, and any final ranking is out, every team that may submit can download "
+        "its test questions with their labels. That cannot be undone. A last phase on the same test set with no "
+        "closing time then has public labels."
+    ) + f" The same items are hidden in {awaited}, so the release waits until that has ended too." * bool(awaited)
+
+
 def _disclosures(before: Track, after: Track) -> Iterator[tuple[str, str]]:
+    if after.releases_labels and not before.releases_labels:
+        yield "release", _release_warning(after)
     if before.edition is None or before.edition.is_reported:
         return
     version, entered = before.edition.version, before.submissions.exists()
@@ -180,6 +237,13 @@ def _disclosures(before: Track, after: Track) -> Iterator[tuple[str, str]]:
         )
     elif before.needs_approval and not after.needs_approval and after.accepts_files and not version.questions_public:
         yield "approval", "Without approval, anyone with an account can download the test questions."
+    if before.state != Track.State.DRAFT and before.is_future_phase and not after.is_upcoming:
+        yield "opening", f"{after.phase_name} opens at once, and teams can then have its files."
+    if before.is_frozen and not after.is_closed and entered:
+        out = " Its labels were released, so teams may have them." * was.released
+        yield "unfreezing", f"The ranking of {before.phase_name} was frozen, and may have been cited.{out}"
+    if now.released and not was.released and before.releases_labels:
+        yield "released", f"The labels of {after.full_title} are released at once."
     if now.scores and not was.scores and entered:
         yield "scores", "The scores that were held back are shown at once, to the teams and on the board."
     if now.labels:
@@ -196,9 +260,10 @@ def _disclosures(before: Track, after: Track) -> Iterator[tuple[str, str]]:
             "While the track was closed, teams could see their scores on each slice. They can use those to probe the "
             "hidden labels in new entries, and can change their picks again.",
         )
-    if after.is_closed and not before.is_closed and entered and (sisters := open_sisters(before)):
+    closing = after.is_closed and not before.is_closed
+    if closing and entered and now.smallest_slice and (sisters := open_sisters(before)):
         yield (
             "sisters",
             "A closed track shows scores on each slice, and the same hidden test set is still in use in "
-            f"{', '.join(sister.title for sister in sisters)}.",
+            f"{', '.join(sister.full_title for sister in sisters)}.",
         )

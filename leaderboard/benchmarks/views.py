@@ -1,4 +1,4 @@
-"""What participants download, and the audits of a track's judge. The test set's labels are not among it."""
+"""What participants download, and the audits of a track's judge."""
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied

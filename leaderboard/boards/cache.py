@@ -36,7 +36,7 @@ class Stamp:
 def setting_of(edition: Edition) -> Hashable:
     track = edition.track
     which = edition.pk, edition.created_at, edition.ranked_by.key, edition.private_percent, edition.sample_size
-    return which, track.edition_id, track.listing, edition.disclosure, str(track.entry_fields)
+    return which, track.edition_id, track.listing, track.is_frozen, edition.disclosure, str(track.entry_fields)
 
 
 def until_changed(work: F) -> F:

@@ -151,6 +151,10 @@ class TrackAdmin(Ruled):
     list_display = ["__str__", "status", "closes_at"]
     list_filter = ["benchmark"]
 
+    def get_fields(self, request: HttpRequest, obj: Track | None = None) -> list[Any]:
+        offered = TrackForm(instance=obj).fields
+        return [name for name in self.fields if name in offered or name in self.readonly_fields]
+
     def save_model(self, request: HttpRequest, obj: Track, form: TrackForm, change: bool) -> None:
         organising.change_track(_actor(request), obj, form.rules, form.cleaned_data["confirmed"])
 

@@ -15,6 +15,7 @@ from grading.limits import MIB
 from grading.reading import quote
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.benchmarks.models.tracks import RANGES, WEB_ADDRESS
+from leaderboard.benchmarks.phases import WHOLE_TRACK
 from leaderboard.benchmarks.safeguards import Unconfirmed, check_change
 from leaderboard.web import refusals
 from leaderboard.web.editing import SavesChanges
@@ -22,10 +23,11 @@ from leaderboard.web.formatting import in_utc
 
 RULES = {
     "": ["title", "description"],
+    "This phase": ["phase_title", "phase", "phase_description", "carries_bundles"],
     "When": ["state", "time_zone", "opens_at", "closes_at"],
     "Who, and how often": ["needs_approval", "needs_verified_email", "daily_quota", "total_quota"],
     "What may be submitted": ["accepts_files", "accepts_bundles", "bundle_mib", "run_minutes", "run_memory_mib"],
-    "What is shown": ["listing", "needs_review", "scores_at_close", "show_slices", "picks"],
+    "What is shown": ["listing", "needs_review", "scores_at_close", "show_slices", "picks", "releases_labels"],
 }
 RULE_FIELDS = [name for names in RULES.values() for name in names]
 
@@ -139,15 +141,16 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
     picks = _ranged(
         "picks",
         "Picks for the final ranking",
-        "Per team. Only where the test set has a private share.",
+        "Per team. Only where picks count, or the test set has a private share.",
     )
     confirmed = Confirmations(required=False, label="Tick to confirm")
 
     class Meta:
         model = Track
         fields = RULE_FIELDS
-        field_classes = {"description": Prose}
-        widgets = {"description": forms.Textarea({"rows": 4})}
+        field_classes = {"description": Prose, "phase_description": Prose}
+        widgets = {"description": forms.Textarea({"rows": 4}), "phase_description": forms.Textarea({"rows": 3})}
+        labels = {"listing": "Which entries count"}
         help_texts = {
             "state": "Only organisers see a draft. An open track follows the times below.",
             "daily_quota": "Per team, in any 24 hours. Empty for no limit.",
@@ -159,6 +162,7 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.disclosures: dict[str, str] = {}
+        self._fit_to_phase()
         if not (
             settings.SENDS_MAIL or self.instance.needs_verified_email or self.data.get("needs_verified_email") == "on"
         ):
@@ -168,6 +172,20 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
                 self.initial[name] = timezone.make_naive(when, ZoneInfo(self.instance.time_zone)).replace(
                     second=0, microsecond=0
                 )
+
+    def _fit_to_phase(self) -> None:
+        track = self.instance
+        if not track.phase:
+            for name in [*RULES["This phase"], *["releases_labels"] * (not track.releases_labels)]:
+                self.fields.pop(name, None)
+            return
+        self.fields["phase"].required = True
+        for name in self.fields.keys() & WHOLE_TRACK:
+            self.fields[name].help_text = f"{self.fields[name].help_text} For all phases.".strip()
+        if track.position:
+            self.fields["opens_at"].help_text = "Leave it empty to open when the phase before it closes."
+        else:
+            self.fields.pop("carries_bundles", None)
 
     @property
     def rules(self) -> dict[str, Any]:
@@ -180,7 +198,8 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
         return list(dict.fromkeys([*changed, *times])) if set(changed) & set(times) else changed
 
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
-        return ((legend, [self[name] for name in names]) for legend, names in RULES.items())
+        sections = ((legend, [self[name] for name in names if name in self.fields]) for legend, names in RULES.items())
+        return (section for section in sections if section[1])
 
     def full_clean(self) -> None:
         zone = self.data.get("time_zone")

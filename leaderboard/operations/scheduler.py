@@ -20,6 +20,7 @@ from leaderboard.marking import papers
 from leaderboard.operations import housekeeping
 from leaderboard.revising.drafts import remove_abandoned_drafts
 from leaderboard.revising.regrading import end_superseded_waits, switch_those_ready
+from leaderboard.submissions.carrying import carry_due
 from leaderboard.submissions.checks import delete_old_checks
 from leaderboard.submissions.doubts import examine_earlier_entries
 
@@ -50,6 +51,7 @@ CHORES = (
     Chore(send_due_announcements, 5),
     # Workers do this after each job, but a re-grading's last job may be cancelled, or its worker die just after it.
     Chore(switch_those_ready, 30),
+    Chore(carry_due, 15),
     Chore(pair_all_leaders, 30),
     Chore(papers.collect, 30),
     Chore(end_superseded_waits, 5 * MINUTE),

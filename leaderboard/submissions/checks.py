@@ -24,7 +24,7 @@ from grading.scorers.files import predictions_in
 from leaderboard import files
 from leaderboard.accounts import rates
 from leaderboard.accounts.models import User
-from leaderboard.benchmarks.access import may_download_questions
+from leaderboard.benchmarks.access import may_download_questions, organises
 from leaderboard.benchmarks.datasets import StoredIds, load_items
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.sub_tracks import entered_by, ids_in, rule_of
@@ -55,6 +55,8 @@ def check_file(
     check = Check(user=user, edition=edition, wants_scores=score, filename=(file.name or "")[-255:], total=0)
     check.chosen_fields = chosen_fields(fields)
     check.cohort = cohort_key(edition, cohort) if cohort.strip() else ""
+    if not (edition.disclosure.dev or organises(user, edition.track.benchmark)):
+        raise PermissionDenied("Files are checked here once this phase opens.")
     may_read_test = may_download_questions(user, edition)
     prefers_dev = score or not may_read_test or edition.disclosure.questions_hidden
     check.against = Check.Against.DEV if prefers_dev and edition.version.dev_digest else Check.Against.TEST

@@ -28,7 +28,7 @@ from leaderboard.submissions.models import Submission
 from leaderboard.submissions.predictions import cohort_key, is_ordinary, read_predictions
 from leaderboard.submissions.queueing import enqueue, enqueue_regrading
 from leaderboard.submissions.quotas import check_quota
-from leaderboard.submissions.rules import check_open, check_takes_uploads
+from leaderboard.submissions.rules import check_open, check_organisers_upload, check_takes_uploads
 from leaderboard.submissions.uploads import Upload
 
 log = logging.getLogger(__name__)
@@ -84,6 +84,8 @@ def submit(
         return earlier
     if bound:
         check_open(track, user, submission.created_at)
+    else:
+        check_organisers_upload(track, submission.created_at, for_team=submission.on_behalf)
     predictions = None if entry.through_api else _check_file(submission, edition, upload)
 
     submission.file = f"submissions/{submission.pk}/upload"
@@ -168,7 +170,7 @@ def _record(
     for edition in preparing:
         enqueue_regrading([submission], edition)
     if submission.on_behalf:
-        audit.record(user, track.benchmark, f"Uploaded {submission} to {track.title} for {submission.team}.")
+        audit.record(user, track.benchmark, f"Uploaded {submission} to {track.full_title} for {submission.team}.")
     log.info("Accepted %s", submission)
     return submission
 
@@ -182,10 +184,10 @@ def _hold_team(submission: Submission, user: User) -> None:
 
 
 def _same_request(submission: Submission) -> Submission | None:
-    """What an earlier try of this very upload made, if it got through."""
+    """What an earlier try of this very upload made, if it got through. That may have been in the phase before."""
     if not submission.request_key:
         return None
-    tries = submission.track.submissions.filter(submitted_by=submission.submitted_by)
+    tries = Submission.objects.filter(track__in=submission.track.phases, submitted_by=submission.submitted_by)
     earlier = tries.filter(request_key=submission.request_key).first()
     if earlier and earlier.sha256 != submission.sha256:
         raise BadInput("This request's key was already used for another file. Reload the page, or send a new key.")

@@ -29,14 +29,13 @@ def lock_entry(submission: Submission) -> Track:
     return track
 
 
-def log_change(actor: User, submission: Submission, did: str, changes: audit.Changes | None = None) -> None:
-    action = f"{did} {submission.system} by {submission.team} in {submission.track.title} ({submission})."
+def log_change(actor: User | None, submission: Submission, did: str, changes: audit.Changes | None = None) -> None:
+    action = f"{did} {submission.system} by {submission.team} in {submission.track.full_title} ({submission})."
     audit.record(actor, submission.track.benchmark, action, changes)
 
 
 def awaits_reveal(track: Track) -> bool:
-    """From the close to the reveal, which entries stand for each team is settled."""
-    return bool(track.is_closed and not track.revealed_at and track.edition and track.edition.private_percent)
+    return track.awaits_reveal
 
 
 @transaction.atomic
@@ -60,10 +59,13 @@ def change_entry(
     if was != visibility and Visibility.PRIVATE in (was, visibility):
         _check_may_move(track)
         fields |= _pick_dropped(track)
+    if was != visibility and track.is_frozen:
+        submission.track.submissions.filter(pk=submission.pk, closed_as="").update(closed_as=was)
     with noting_departure(submission):
         changes = {**audit.apply(submission, fields), **redeclare(submission, system or {})}
         more_open = _OPENNESS.index(Visibility(visibility)) > _OPENNESS.index(Visibility(was))
         if more_open or changes.keys() - {"visibility", "picked"}:
+            _check_stays_reviewed(user, submission)
             review_again(user, Submission.objects.filter(pk=submission.pk))
     if changes:
         log_change(user, submission, "Changed", changes)
@@ -106,7 +108,19 @@ def _pick_dropped(track: Track) -> dict[str, bool]:
     return {} if track.revealed_at else {"picked": False}
 
 
+def _check_stays_reviewed(user: User, submission: Submission) -> None:
+    track = submission.track
+    accepted = submission.standing == Submission.Standing.ACCEPTED and submission.visibility != Visibility.PRIVATE
+    if track.is_frozen and track.needs_review and accepted and not organises(user, track.benchmark):
+        raise BadInput("This phase's ranking is frozen, and the change would take the entry off it for a new review.")
+
+
 def _check_may_move(track: Track) -> None:
+    if track.is_frozen:
+        raise BadInput(
+            "This phase has closed and its ranking is frozen, so no entry moves on or off the board. "
+            "You can still make it anonymous."
+        )
     if awaits_reveal(track):
         raise BadInput(
             "From the close until the final ranking is revealed, no entry moves on or off the board. "

@@ -72,7 +72,7 @@ class Outcome:
         conditions = [
             (entry.standing == Submission.Standing.IN_REVIEW, "it is reviewed"),
             (self.is_pending and self.stage != Stage.JUDGE, "it is graded"),
-            (not self.edition.disclosure.scores, "the track closes"),
+            (not self.edition.disclosure.scores, self.edition.disclosure.scores_when.removeprefix("when ")),
         ]
         if reason := next((words for holds, words in reasons if holds), ""):
             return f"Not on the board: {reason}"

@@ -12,9 +12,11 @@ from grading.reading.report import counted
 from grading.statistics.marked import MARKED
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit
+from leaderboard.benchmarks.disclosure import unrevealed_before
 from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.queue.models import PENDING, Stage, State
+from leaderboard.submissions.carrying import owed_to
 from leaderboard.submissions.managing import lock_entry, log_change
 from leaderboard.submissions.models import BARRED, UNGRADED, Evaluation, Submission
 from leaderboard.submissions.visibility import published
@@ -41,7 +43,9 @@ def picks_beside(submission: Submission) -> QuerySet[Submission]:
 def why_not_pickable(submission: Submission) -> str:
     """Empty if its team may pick it now."""
     track = submission.track
-    if track.edition is None or not track.edition.private_percent:
+    if track.listing == Track.Listing.LAST:
+        return "Each team's last entry counts here, so there is nothing to pick."
+    if not track.has_picks:
         return "This track has no private share, so there is nothing to pick for."
     if track.is_closed:
         return "The picks were frozen when the track closed."
@@ -79,6 +83,7 @@ def obstacles_to_reveal(track: Track) -> list[str]:
     preparing = track.editions.filter(state=Edition.State.PREPARING).exists()
     unmarked = _awaiting_marks(track.edition).count() if track.edition.ranks_by_marks else 0
     disputed = _disputed_answers(track.edition) if track.edition.ranks_by_marks else 0
+    uncarried, earlier = len(owed_to(track)), unrevealed_before(track, track.edition.version)
     obstacles = [
         (track.status != "closed", "The track has not closed. Wait for its closing time, or close it under Rules."),
         (pending, f"Entries still being graded: {pending:,}. Wait for them, or cancel them."),
@@ -91,6 +96,8 @@ def obstacles_to_reveal(track: Track) -> list[str]:
         (unreviewed, f"Entries that await review: {unreviewed:,}."),
         (unmarked, f"Entries whose answers are not all marked: {unmarked:,}. See Marking."),
         (disputed, f"Answers on which markers differ: {disputed:,}. Settle them under Marking."),
+        (uncarried, f"Bundles that are still to be carried from the phase before: {uncarried:,}."),
+        *((each, f"{each.phase_name} has the same private items. Reveal its final ranking first.") for each in earlier),
         (preparing, "A new edition is being prepared. Switch to it, or discard it."),
     ]
     return [message for holds, message in obstacles if holds]
@@ -107,6 +114,12 @@ def in_review(track: Track) -> QuerySet[Submission]:
     waiting = track.submissions.filter(standing=Submission.Standing.IN_REVIEW, withdrawn=False)
     graded = Evaluation.objects.filter(edition=track.edition_id, state__in=[*PENDING, State.SCORED])
     return waiting.exclude(visibility=Submission.Visibility.PRIVATE).filter(pk__in=graded.values("submission"))
+
+
+def unsettled(edition: Edition) -> bool:
+    """Whether entries that came in time are still to be graded or reviewed, and may yet take a place."""
+    pending = edition.evaluations.filter(published("submission__"), state__in=PENDING)
+    return pending.exists() or in_review(edition.track).exists()
 
 
 def _disputed_answers(edition: Edition) -> int:
@@ -129,6 +142,7 @@ def reveal(actor: User, track: Track) -> None:
 def finalists(edition: Edition, sub_track: str = "") -> set[UUID]:
     """The entries that use their teams' picks now: those picked, then the best public scores.
 
+    Where the last entry counts, it is that one. Where picks count, it is the last for a team that has picked none.
     Only a bar by the organisers, or the lack of a private score, passes a pick on. What a team does to an entry after
     the reveal can take it off the board and never brings another in, or the team would choose by private scores.
     """
@@ -151,10 +165,13 @@ def finalists(edition: Edition, sub_track: str = "") -> set[UUID]:
     )
     used: Counter[tuple[int, str]] = Counter()
     chosen = set()
-    for _, _, submission, team, cohort in sorted(
-        rows, key=lambda row: (not row[0], metric.order(row[1].get(metric.key, {}).get("value")))
-    ):
+    by_date = track.listing in (Track.Listing.LAST, Track.Listing.PICKED)
+    if by_date:
+        ordered = sorted(rows.reverse(), key=lambda row: not (row[0] and track.has_picks))
+    else:
+        ordered = sorted(rows, key=lambda row: (not row[0], metric.order(row[1].get(metric.key, {}).get("value"))))
+    for picked, _, submission, team, cohort in ordered:
         used[team, cohort] += 1
-        if used[team, cohort] <= track.picks:
+        if used[team, cohort] <= (1 if by_date and not (picked and track.has_picks) else track.picks):
             chosen.add(submission)
     return chosen

@@ -91,5 +91,5 @@ def _related_sets(edition: Edition) -> dict[str, StoredIds]:
     sisters = Track.objects.filter(benchmark=edition.track.benchmark_id).exclude(pk=edition.track_id)
     for track in sisters.exclude(state=Track.State.DRAFT).select_related("edition__version"):
         if track.edition and Disclosure.of(track, track.edition.version).questions >= Audience.ACCOUNTS:
-            digests[track.title] = track.edition.version.test_digest
+            digests[track.full_title] = track.edition.version.test_digest
     return {name: StoredIds(digest) for name, digest in digests.items()}

@@ -44,12 +44,12 @@ class QuotaSpent(BadInput):
             when = in_utc(quota.next_minute)
             super().__init__(f"Your team's quota of {track.daily_quota} in 24 hours is used up. Try again at {when}.")
         else:
-            super().__init__("Your team has used up its quota for this track.")
+            super().__init__(f"Your team has used up its quota for this {'phase' if track.phase else 'track'}.")
 
 
 def quota_of(team: Team, track: Track) -> Quota:
     """Counts what the team has submitted, and what its members' earlier teams did while they were in them."""
-    theirs = track.submissions.filter(Q(team=team) | Q(charged_to__in=members(team)), on_behalf=False)
+    theirs = track.submissions.filter(Q(team=team) | Q(charged_to__in=members(team)), on_behalf=False, carried=False)
     uploads = Evaluation.objects.filter(submission__in=theirs, regrade=False)
     # An upload that waits in one edition can be scored in the next. Cancelling it then must not return the slot.
     scored_anyway = Q(state=State.CANCELLED, submission__evaluations__reached_hidden=True)

@@ -8,6 +8,7 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks.access import is_admitted, why_unverified
 from leaderboard.benchmarks.markers import why_kept_out
 from leaderboard.benchmarks.models import Track
+from leaderboard.benchmarks.phases import PUBLIC
 from leaderboard.web.formatting import in_utc
 
 
@@ -22,6 +23,8 @@ def check_takes_uploads(track: Track) -> None:
 
 
 def check_open(track: Track, user: User, uploaded_at: datetime) -> None:
+    if track.phase:
+        _check_in_phase(track, uploaded_at)
     check_takes_uploads(track)
     if track.state == Track.State.DRAFT:
         raise NotAccepted("This track is a draft, and takes no submissions yet.")
@@ -37,3 +40,23 @@ def check_open(track: Track, user: User, uploaded_at: datetime) -> None:
         raise NotAccepted("This track takes only teams that its organisers have approved.")
     if reason := why_kept_out(user, track):
         raise NotAccepted(reason)
+
+
+def check_organisers_upload(track: Track, uploaded_at: datetime, *, for_team: bool) -> None:
+    """Organisers have no dates. But only an upload for a team, which is logged, may move a frozen ranking."""
+    if for_team and track.is_future_phase:
+        raise NotAccepted(f"{track.phase_name} has not opened, and the team would see what this file says of it.")
+    if not for_team and track.is_frozen and not (track.closes_at and uploaded_at < track.closes_at):
+        raise NotAccepted(f"{track.phase_name} is frozen. To add to its ranking, upload for a team in the console.")
+
+
+def _check_in_phase(track: Track, uploaded_at: datetime) -> None:
+    if track.opens_at and uploaded_at < track.opens_at:
+        raise NotAccepted(f"The phase {track.phase_name} opens at {in_utc(track.opens_at)}.")
+    if track.closes_at and uploaded_at >= track.closes_at:
+        later = (each for each in track.phases.filter(PUBLIC, position__gt=track.position) if not each.is_closed)
+        refusal = f"The phase {track.phase_name} closed at {in_utc(track.closes_at)}."
+        if (following := next(later, None)) and following.opens_at:
+            when = f"opens at {in_utc(following.opens_at)}" if following.is_upcoming else "is open now"
+            refusal += f" {following.phase_name} {when}."
+        raise NotAccepted(refusal)

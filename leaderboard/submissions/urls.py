@@ -20,6 +20,7 @@ urlpatterns = [
     path(f"{ENTRY}fields/", upload.choose_fields, name="choose-fields"),
     path(f"{ENTRY}withdraw/", entries.withdraw, name="withdraw-submission"),
     path(f"{ENTRY}cancel/", entries.cancel, name="cancel-submission"),
+    path(f"{ENTRY}carry/", entries.carry, name="carry-submission"),
     path(f"{ENTRY}pick/", entries.pick, {"picked": True}, name="pick-submission"),
     path(f"{ENTRY}unpick/", entries.pick, {"picked": False}, name="unpick-submission"),
 ]

@@ -45,6 +45,11 @@ class DatasetVersion(models.Model):
     def __str__(self) -> str:
         return f"version {self.number}"
 
+    def asks_as(self, other: "DatasetVersion") -> bool:
+        """Whether the two test sets differ in their labels at most. One with no items does not say what it asks."""
+        same_questions = bool(self.test_size) and self.questions_digest == other.questions_digest
+        return same_questions or self.test_digest == other.test_digest
+
     @property
     def is_reported(self) -> bool:
         """It has no items: the board's scores were measured elsewhere."""
@@ -151,6 +156,10 @@ class Edition(models.Model):
     @property
     def disclosure(self) -> Disclosure:
         return replace(Disclosure.of(self.track, self.version), sub_tracks=self.sub_tracks)
+
+    @property
+    def late_for(self) -> Track | None:
+        return self.track.phase_missed(self.version)
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:

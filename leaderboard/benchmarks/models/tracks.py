@@ -1,5 +1,7 @@
 import secrets
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.validators import URLValidator
@@ -10,6 +12,9 @@ from django.utils import timezone
 from grading.limits import MIB
 from leaderboard.accounts.models import Team, User
 from leaderboard.benchmarks.entry_fields import EntryField, definitions, validate_entry_fields
+
+if TYPE_CHECKING:
+    from leaderboard.benchmarks.models.editions import DatasetVersion
 
 WEB_ADDRESS = URLValidator(schemes=["http", "https"])
 RANGES = {
@@ -121,6 +126,10 @@ class Track(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("board", args=self.address)
 
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        vars(self).pop("sisters", None)
+        super().refresh_from_db(*args, **kwargs)
+
     @property
     def address(self) -> tuple[str, str]:
         return self.benchmark.slug, self.segment
@@ -151,6 +160,23 @@ class Track(models.Model):
     def next_phase(self) -> "Track | None":
         return self.phases.filter(position__gt=self.position).first() if self.phase else None
 
+    @cached_property
+    def sisters(self) -> list["Track"]:
+        """The benchmark's other tracks and phases that have a test set. Kept, since a page asks many times."""
+        others = Track.objects.filter(benchmark=self.benchmark_id, edition__isnull=False).exclude(pk=self.pk)
+        return list(others.select_related("edition__version").order_by("position", "pk"))
+
+    @property
+    def earlier_phases(self) -> list["Track"]:
+        """Those of its `sisters`, in order."""
+        sisters = self.sisters if self.position else ()
+        return [each for each in sisters if each.slug == self.slug and each.position < self.position]
+
+    def phase_missed(self, version: "DatasetVersion") -> "Track | None":
+        """The last phase before this one that had that test set. Entries here came too late for its ranking."""
+        earlier = (each for each in reversed(self.earlier_phases) if each.state != self.State.DRAFT)
+        return next((each for each in earlier if each.edition and each.edition.version.asks_as(version)), None)
+
     @property
     def all_admissions(self) -> "models.QuerySet[Admission]":
         """Each holds for every phase, in whichever it was asked for."""
@@ -167,6 +193,30 @@ class Track(models.Model):
     @property
     def is_upcoming(self) -> bool:
         return self.opens_at is not None and timezone.now() < self.opens_at
+
+    @property
+    def is_frozen(self) -> bool:
+        """No team can move a closed phase's ranking."""
+        return bool(self.phase) and self.is_closed
+
+    @property
+    def is_future_phase(self) -> bool:
+        return bool(self.phase) and self.is_upcoming
+
+    @property
+    def has_ended(self) -> bool:
+        """Neither it nor a later phase will take entries."""
+        return self.is_closed and ((following := self.next_phase) is None or following.has_ended)
+
+    @property
+    def awaits_reveal(self) -> bool:
+        """From the close to the reveal, which entries stand for each team is settled."""
+        return bool(self.is_closed and not self.revealed_at and self.edition and self.edition.private_percent)
+
+    @property
+    def has_picks(self) -> bool:
+        shared = self.edition is not None and bool(self.edition.private_percent)
+        return self.listing == self.Listing.PICKED or (shared and self.listing != self.Listing.LAST)
 
     @property
     def status(self) -> str:

@@ -51,7 +51,7 @@ def why_not_browsable(evaluation: Evaluation) -> str:
     if still_hiding(edition.track, edition.version):
         return "An open track of this benchmark hides the same labels, so nothing is shown of single items yet."
     if not edition.disclosure.scores:
-        return "This track shows scores when it closes."
+        return f"Scores are shown {edition.disclosure.scores_when}."
     if evaluation.state in (State.FAILED, State.CANCELLED) or not evaluation.items_file:
         return "This submission has no scores for single items."
     if not _itemised(edition):

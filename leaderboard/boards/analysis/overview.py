@@ -54,7 +54,7 @@ def _rank(*boards: Board) -> list[AcrossTracks]:
     metric = boards[0].ranked_by
     # Joined to the same system's named entries, an anonymous one would have a name.
     best = [
-        {(each.system_key, each.anonymous): each for each in reversed(board.ranking.eligible) if each.value is not None}
+        {(each.system_key, each.anonymous): each for each in reversed(board.ranking.counted) if each.value is not None}
         for board in boards
     ]
     systems = [tuple(track[key] for track in best) for key in best[0] if all(key in track for track in best)]

@@ -57,6 +57,8 @@ def why_no_slices(edition: Edition) -> str:
         return "This board is ranked by people's marks of a sample, which is too small to slice."
     hidden = edition.disclosure.smallest_slice is None
     which = "other slices" if edition.sub_tracks else "slices"
+    if hidden and edition.track.is_frozen:
+        return f"A later phase hides the same labels, so this one's {which} are shown only when that closes."
     return f"This track's labels are hidden, so its {which} are shown only when it closes." * hidden
 
 

@@ -29,6 +29,7 @@ def described(board: Board, entry: BoardEntry, rank: int | None) -> dict[str, An
         "submission": str(entry.submission),
         **{name: getattr(entry, name) for name in _DECLARED},
         "anonymous": entry.anonymous,
+        "late": board.late,
         "date": entry.date.isoformat(timespec="seconds"),
         "scores": {key: {end: total[end] for end in _NO_TOTAL} for key, total in scores.items()},
         "notes": _in_order(board, entry.notes),
@@ -57,6 +58,8 @@ def document(board: Board, entries: Sequence[BoardEntry], count: int, search: st
         "sub_track": board.sub_track,
         "sub_tracks": edition.sub_tracks_of(board.cohort),
         "macro_average": edition.macro_average * board.is_macro,
+        "phase": edition.track.phase,
+        "frozen": edition.track.is_frozen,
         **_marked(board),
         "headline": str(headline_of(board) or ""),
         "entries": [described(board, entry, rank(entry)) | {"rank_range": ranges.get(entry)} for entry in entries],
@@ -102,6 +105,7 @@ def _about(board: Board) -> dict[str, object]:
         **_marked(board),
         **share,
         **({"sub_track": board.sub_track} if edition.sub_tracks else {}),
+        **({"phase": edition.track.phase, "late": board.late} if edition.track.phase else {}),
     }
 
 

@@ -100,6 +100,7 @@ class Sheet:
         from_the_top = [row.entry for row in self.rows] == board.ranking.listed[: len(self.rows)]
         sentences = [
             f"{edition.track}{cohort}{board.sub_track and f', {board.sub_track}'}{share}.",
+            f"Late entries, made after {missed.phase_name} closed." if (missed := edition.late_for) else "",
             f"{what}{units}{', with 95% intervals' * spread}.",
             f"Overall scores are macro averages by {edition.division_label.lower()}."
             * (board.is_macro and not self.slice),

@@ -41,6 +41,7 @@ from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 from leaderboard.boards.ranking.references import references_of
 from leaderboard.boards.ranking.selection import LONGEST_SEARCH, Selection, select, select_references
 from leaderboard.submissions.models import Submission
+from leaderboard.submissions.picks import unsettled
 from leaderboard.web.origins import for_any_origin
 
 
@@ -60,6 +61,7 @@ def _page(request: HttpRequest, found: Board) -> HttpResponse:
         **_links(found, selection),
         "figures": _figures(found, selection.search),
         "judge_audit": judge_audit(found),
+        "unsettled": found.edition.track.is_frozen and unsettled(found.edition),
         "longest_search": LONGEST_SEARCH,
         "kinds": Submission.Kind.choices,
         "field_filters": _field_filters(found, dict(selection.declared)),
@@ -103,7 +105,8 @@ def export(request: HttpRequest, benchmark: str, track: str, ending: str) -> Htt
         refuse_sub_track(request)
         found = board_of(found.edition, found.cohort, public=True)
     written = exported(found, selection_at(request), ending, by, chosen)
-    name = "-".join(filter(None, [benchmark, track, found.cohort, slugify(chosen or found.sub_track) or slugify(by)]))
+    where, part = found.edition.track.segment.split("@"), slugify(chosen or found.sub_track) or slugify(by)
+    name = "-".join(filter(None, [benchmark, *where, found.cohort, part]))
     response = download(written.content, f"{name}.{ending}", form.media_type)
     response["ETag"] = written.etag
     return response

@@ -21,6 +21,7 @@ from leaderboard.boards.pages.navigation import about, board_at, edition_at, ent
 from leaderboard.boards.pages.scales import Scale
 from leaderboard.boards.pages.tables import line_of, rivalry_links
 from leaderboard.boards.ranking.board import Board, Row, board_of
+from leaderboard.boards.ranking.late import missed_by
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 
 _OFFERED = 200
@@ -50,6 +51,7 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         "declarations": declarations_of(row.entry),
         "rivalry": rivalry_links(board, rivalry_of(board, row.entry)),
         "badge": row.rank and _badge(request, board, submission),
+        "missed": missed_by(board, row.entry),
         "rival": rival,
         "rival_href": rival and link(board, "compare", entry=[submission, rival.submission]),
         "slices_hidden": edition.dimensions and why_no_slices(edition),

@@ -30,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @public_page
 def benchmark(request: HttpRequest, benchmark: str) -> HttpResponse:
-    found: Any = find_benchmark(request.user, benchmark)
+    found: Any = find_benchmark(request.user, benchmark, request.GET.get("phase", ""))
     context = {"benchmark": found, "glances": _glances(found), "citation": _bibtex(request, found)}
     if offers := terms.offers_to(request.user, found):
         context |= {"offers": offers, "must_accept": terms.must_accept(request.user, found)}
@@ -85,6 +85,8 @@ def _glance(edition: Edition) -> dict[str, Any]:
         "ranked": ranked,
         "waiting": 0 if ranked else sum(not entry.reported for entry in board.ranking.listed),
         "partial": any(entry.entered_only for entry in board.ranking.listed[board.ranking.ranked_count :]),
+        "labels_out": edition.version.labels_public or edition.disclosure.released,
+        "late": board.late,
         "withheld": not edition.disclosure.scores,
         "leaders": [line_of(board, entry, 1) for entry in first[:_NAMED]],
         "more": len(first[_NAMED:]),

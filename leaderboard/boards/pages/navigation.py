@@ -122,7 +122,11 @@ def frame(request: HttpRequest, board: Board, name: str, by: str = "") -> dict[s
     """`name` is the page's URL name, and `by` its dimension."""
     asked = board, name, by, frozenset(board.populated)
     tabs = _tabs(*asked, request.user) if request.user.is_authenticated else _visitors_tabs(*asked)
-    by_permalink = not board.is_current or getattr(request.resolver_match, "url_name", "") == "edition-board"
+    by_permalink = (
+        board.edition.track.is_frozen
+        or not board.is_current
+        or getattr(request.resolver_match, "url_name", "") == "edition-board"
+    )
     return about(board) | tabs | {"by_permalink": by_permalink}
 
 
@@ -130,7 +134,12 @@ def _tabs(
     board: Board, name: str, by: str, populated: frozenset[str], viewer: Viewer = _VISITOR
 ) -> dict[str, list[Tab]]:
     edition, track = board.edition, board.edition.track
-    sisters = each_once(visible_tracks(viewer).filter(benchmark=track.benchmark_id)).values_list("slug", "title")
+    sisters = each_once(visible_tracks(viewer).filter(benchmark=track.benchmark_id), track.phase)
+    # A track that lacks this phase is linked bare, since these tabs are kept while its own phases change.
+    segments = [
+        (f"{slug}@{phase}" if phase and phase == track.phase else slug, title)
+        for slug, phase, title in sisters.values_list("slug", "phase", "title")
+    ]
     dimensions = shown_dimensions(edition)
     views = [Tab("Overall", link(board, "board", share="", sub_track=""), name == "board" and not board.sub_track)]
     views += [
@@ -143,8 +152,8 @@ def _tabs(
     shares = [("Final ranking", ""), ("Public share", "public")] if has_final_ranking(edition) else []
     return {
         "tracks": [
-            Tab(title, reverse("board", args=[track.benchmark.slug, slug]), slug == track.slug)
-            for slug, title in sisters
+            Tab(title, reverse("board", args=[track.benchmark.slug, slug]), slug == track.segment)
+            for slug, title in segments
         ],
         "views": views if len(views) > 1 else [],
         "sub_tracks": [

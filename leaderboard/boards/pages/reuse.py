@@ -66,7 +66,6 @@ def badge(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         else "not ranked"
     )
     share = "public share" * bool(edition.private_percent and not board.final)
-    title = ", ".join(
-        filter(None, [str(edition.track), board.cohort_label, board.sub_track, share, "reported" * row.entry.reported])
-    )
+    marks = "reported" * row.entry.reported, "late" * board.late
+    title = ", ".join(filter(None, [str(edition.track), board.cohort_label, board.sub_track, share, *marks]))
     return HttpResponse(drawing.badge(title, rank), content_type=_SVG)

@@ -17,9 +17,10 @@ from grading.scorers.base import Metric
 from grading.statistics import SHARE
 from grading.statistics.intervals import Floats
 from leaderboard.accounts.requests import Viewer
-from leaderboard.benchmarks.access import find_edition, visible_benchmarks
+from leaderboard.benchmarks.access import find_edition, phases_across, visible_benchmarks
 from leaderboard.benchmarks.entry_fields import EntryField
 from leaderboard.benchmarks.models import Benchmark, Edition, Track
+from leaderboard.benchmarks.phases import UnknownPhase
 from leaderboard.benchmarks.sub_tracks import find_sub_track
 from leaderboard.boards import cache
 from leaderboard.boards.changes import mark_of
@@ -56,15 +57,16 @@ class Row:
 
 
 class Ranking:
-    """`listed` is the board; `eligible` also has each team's others. A `final` one gives a team one place."""
+    """`listed` is the board; `eligible` also has each team's others. A `final` one gives a team one place.
+
+    `counted` are those that may stand for a system in a ranking across tracks.
+    """
 
     def __init__(self, snapshot: Snapshot, listing: str, final: bool = False) -> None:
         self.mark, self.eligible, self.by_id = snapshot.mark, snapshot.entries, snapshot.by_id
         self.times, self.around, self._figures = snapshot.times, snapshot.around, snapshot.figures
-        if final:
-            self.listed = snapshot.best_of_teams
-        else:
-            self.listed = snapshot.best_named_and_anonymous if listing == Track.Listing.BEST else self.eligible
+        self.listed = snapshot.best_of_teams if final else snapshot.listed(listing)
+        self.counted = self.listed if listing in (Track.Listing.LAST, Track.Listing.PICKED) else self.eligible
         self.ranked_count, self._lists_all = self._places_before(math.inf), self.listed is snapshot.entries
 
     def with_partial(self, listed: list[BoardEntry], by_id: Mapping[int, BoardEntry]) -> "Ranking":
@@ -88,6 +90,10 @@ class Ranking:
     def firsts(self) -> list[BoardEntry]:
         """Those that share the first place."""
         return list(takewhile(lambda entry: self.rank(entry) == 1, self.listed))
+
+    def rank_for(self, order: float) -> int:
+        """The rank that a score would have, as `Metric.order` gives it."""
+        return self._places_before(order) + 1
 
     def _places_before(self, key: float) -> int:
         return bisect_left(self.listed, (key,), key=ORDER)
@@ -171,6 +177,11 @@ class Board:
     @property
     def is_current(self) -> bool:
         return self.edition.pk == self.edition.track.edition_id
+
+    @cached_property
+    def late(self) -> bool:
+        """Its entries came after an earlier phase had closed on the same test set."""
+        return self.edition.late_for is not None
 
     @property
     def cohort_label(self) -> str:
@@ -295,10 +306,12 @@ def find_published_edition(viewer: Viewer, benchmark: str, track: str, number: i
     return found
 
 
-def find_benchmark(viewer: Viewer, slug: str) -> Benchmark:
-    """It has its `visible_tracks` as an attribute."""
-    if "\0" in slug or (found := visible_benchmarks(viewer).filter(slug=slug).first()) is None:
+def find_benchmark(viewer: Viewer, slug: str, phase: str = "") -> Benchmark:
+    """It has its `visible_tracks` as an attribute: with a `phase`, in that one where they have it."""
+    if "\0" in slug + phase or (found := visible_benchmarks(viewer, phase).filter(slug=slug).first()) is None:
         raise Http404(f"There is no benchmark {slug}.")
+    if phase and phase not in (names := [each.phase for each in phases_across(viewer, found)]):
+        raise UnknownPhase(slug, phase, names)
     return found
 
 

@@ -18,7 +18,7 @@ from django.db.models import F, Q, QuerySet
 from grading.statistics import Metric
 from grading.statistics.intervals import Floats
 from leaderboard.benchmarks.entry_fields import Value
-from leaderboard.benchmarks.models import Edition
+from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.boards.cache import mirrored
 from leaderboard.boards.changes import AROUND, Mark, changed_between
 from leaderboard.boards.ranking.folding import folded
@@ -31,6 +31,7 @@ from leaderboard.submissions.visibility import published
 
 ANONYMOUS = "Anonymous"
 ORDER = attrgetter("order")
+_SENDER = attrgetter("team_id", "apart")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,6 +69,9 @@ class BoardEntry:
     """Equal for the entries of one team that have one name."""
     error: float = math.nan
     """The standard error of `value`, as its interval gives it."""
+    picked: bool = False
+    apart: bool = False
+    """Whether it is listed apart from its team's named entries: it is anonymous, or was when its phase closed."""
     field_values: Mapping[str, Value] = field(default_factory=dict)
     """As stored. Only the answers to fields that the track still has are shown."""
     entered_only: tuple[str, ...] = ()
@@ -154,7 +158,29 @@ class Snapshot:
     @cached_property
     def best_named_and_anonymous(self) -> list[BoardEntry]:
         """A named entry that vanished as an anonymous one arrived would say whose that is."""
-        return best_of_each_team(self.entries, attrgetter("team_id", "anonymous"))
+        return best_of_each_team(self.entries, _SENDER)
+
+    @cached_property
+    def last_of_teams(self) -> list[BoardEntry]:
+        last = {_SENDER(entry): entry for entry in sorted(self.entries, key=lambda entry: entry.order[1:])}
+        return [entry for entry in self.entries if last[_SENDER(entry)] is entry]
+
+    @cached_property
+    def picks_of_teams(self) -> list[BoardEntry]:
+        """A team that has picked none has its last."""
+        picking = {entry.team_id for entry in self.entries if entry.picked}
+        unpicked = {entry for entry in self.last_of_teams if entry.team_id not in picking}
+        return [entry for entry in self.entries if entry.picked or entry in unpicked]
+
+    def listed(self, listing: str) -> list[BoardEntry]:
+        match listing:
+            case Track.Listing.BEST:
+                return self.best_named_and_anonymous
+            case Track.Listing.LAST:
+                return self.last_of_teams
+            case Track.Listing.PICKED:
+                return self.picks_of_teams
+        return self.entries
 
 
 def figures_of(entries: Sequence[BoardEntry]) -> Floats:
@@ -218,7 +244,7 @@ _JOINED = {
         name: F(f"submission__{name}")
         for name in (
             *("team_id", "system_id", "visibility", "trained_on_dev", "kind"),
-            *("on_behalf", "created_at", "cohort"),
+            *("on_behalf", "created_at", "cohort", "picked", "closed_as"),
         )
     },
 }
@@ -255,6 +281,8 @@ def _entry(row: Mapping[str, Any], metric: Metric) -> BoardEntry:
         field_values=row["field_values"] if named else {},
         entered_only=tuple(row.get("entered", ())),
         system_key=hash((row["team_id"], row["name"])),
+        picked=row["picked"],
+        apart=(row["closed_as"] or row["visibility"]) != Submission.Visibility.NAMED,
         error=math.nan if value is None else metric.error_in(scores[metric.key]),
     )
 

@@ -9,6 +9,7 @@ from leaderboard.boards.analysis.mistakes import why_not_browsable
 from leaderboard.boards.pages.links import link
 from leaderboard.boards.pages.tables import Line, line_of
 from leaderboard.boards.ranking.board import Board, board_of, rank_of
+from leaderboard.boards.ranking.late import Missed, missed_by
 from leaderboard.boards.ranking.ranges import ranges_of
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.outcomes import current_evaluation
@@ -26,6 +27,7 @@ class Standing:
     line: Line | None
     ranked: bool
     has_errors_page: bool
+    missed: Missed | None = None
 
 
 @register.simple_tag
@@ -38,4 +40,5 @@ def standing_of(submission: Submission) -> Standing | None:
         board = board_of(evaluation.edition, submission.cohort, public=True)
     row = board.row_of(submission.pk)
     line = line_of(board, row.entry, row.rank, ranges_of(board).get(row.entry)) if row else None
-    return Standing(board, link(board, "board"), line, bool(row and row.rank), not why_not_browsable(evaluation))
+    ranked, missed = bool(row and row.rank), missed_by(board, row.entry) if row else None
+    return Standing(board, link(board, "board"), line, ranked, not why_not_browsable(evaluation), missed)

@@ -115,10 +115,20 @@ def problems_in(answer: Answer) -> list[Problem]:
     return [Problem(each["severity"], plain(each["message"]), plain(each["where"])) for each in answer["problems"]]
 
 
-def track_route(address: str) -> str:
-    if not (parts := re.fullmatch(r"([\w-]+)/([\w-]+)/?", address.strip(), re.ASCII)):
+def track_route(address: str, phase: str = "") -> str:
+    if not (parts := re.fullmatch(r"([\w-]+)/([\w-]+)(?:@([\w-]+))?/?", address.strip(), re.ASCII)):
         raise BadInput(f'"{address}" is not a track. Write it like expmrc/squad; `proctor tracks` lists them.')
-    return f"/benchmarks/{parts[1]}/tracks/{parts[2]}"
+    if not re.fullmatch(r"[\w-]*", phase, re.ASCII):
+        raise BadInput(f'"{plain(phase)}" is not a phase. `proctor tracks {parts[1]}/{parts[2]}` lists them.')
+    if phase and parts[3] not in (None, phase):
+        raise BadInput(f"{address} names another phase than --phase {phase}.")
+    named = phase or parts[3]
+    return f"/benchmarks/{parts[1]}/tracks/{parts[2]}" + f"@{named}" * bool(named)
+
+
+def route_of(track: Answer) -> str:
+    """In the phase that the site described, so that a slow or repeated upload cannot land in the next."""
+    return track_route(f"{track['benchmark']}/{track['slug']}", track.get("phase", ""))
 
 
 def _problems(response: httpx.Response) -> list[Problem]:

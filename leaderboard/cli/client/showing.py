@@ -52,8 +52,13 @@ def print_reading(reading: Mapping[str, Any]) -> None:
         tell(plain(f"  First answers: {' | '.join(f'{key}: {answer}' for key, answer in first)}"))
 
 
+def where(submission: Mapping[str, Any]) -> str:
+    phase = submission.get("phase")
+    return f"{submission['track']}" + f"@{phase}" * bool(phase) + " (late)" * submission.get("late", False)
+
+
 def print_submission(submission: Mapping[str, Any]) -> None:
-    print(plain(f"{submission['name']} in {submission['track']}: {describe_status(submission)}"))
+    print(plain(f"{submission['name']} in {where(submission)}: {describe_status(submission)}"))
     print_reading(submission.get("reading", {}))
     print_scores(submission["scores"])
     if submission["private_scores"]:

@@ -13,22 +13,25 @@ PANEL = "Take part"
 SITE_HELP = "The site is named by PROCTOR_URL. PROCTOR_TOKEN is needed only for what is not public."
 
 Track = Annotated[str, typer.Argument(metavar="BENCHMARK/TRACK")]
+Phase = Annotated[str, typer.Option(help="On a track that has phases.", show_default="the current one")]
 Json = Annotated[bool, typer.Option("--json", help="Print the API's answer.")]
 
 
 @app.command(rich_help_panel=PANEL, epilog=SITE_HELP)
-def tracks(track: Annotated[str, typer.Argument(metavar="[BENCHMARK/TRACK]")] = "", as_json: Json = False) -> None:
+def tracks(
+    track: Annotated[str, typer.Argument(metavar="[BENCHMARK/TRACK]")] = "", as_json: Json = False, phase: Phase = ""
+) -> None:
     """List a site's tracks, or show one's format, rules and quota."""
     from leaderboard.cli.client.connection import Connection, track_route
 
-    answer = Connection(needs_token=False).get(track_route(track) if track else "/benchmarks")
+    answer = Connection(needs_token=False).get(track_route(track, phase) if track else "/benchmarks")
     if as_json:
         showing.print_json(answer)
     elif track:
         _print_track(answer)
     else:
         rows = (
-            [f"{benchmark['slug']}/{each['slug']}", each["status"], f"{benchmark['title']}: {each['title']}"]
+            [f"{benchmark['slug']}/{each['slug']}", _state(each), f"{benchmark['title']}: {each['title']}"]
             for benchmark in answer
             for each in benchmark["tracks"]
         )
@@ -38,14 +41,15 @@ def tracks(track: Annotated[str, typer.Argument(metavar="[BENCHMARK/TRACK]")] = 
 @app.command(rich_help_panel=PANEL, epilog=SITE_HELP)
 def download(
     track: Track,
-    what: Annotated[Literal["questions", "dev", "example"], typer.Argument()] = "questions",
+    what: Annotated[Literal["questions", "dev", "example", "labels"], typer.Argument()] = "questions",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A file, which is replaced.")] = None,
+    phase: Phase = "",
 ) -> None:
-    """Save a track's questions, dev set or example predictions, and print the file's name."""
+    """Save a track's questions, dev set, example predictions or released labels, and print the file's name."""
     from leaderboard.cli.client.connection import Connection, track_route
     from leaderboard.cli.client.saving import save
 
-    print(save(Connection(needs_token=False), f"{track_route(track)}/files/{what}", output))
+    print(save(Connection(needs_token=False), f"{track_route(track, phase)}/files/{what}", output))
 
 
 @app.command(rich_help_panel=PANEL, epilog=SITE_HELP)
@@ -56,13 +60,14 @@ def board(
     offset: Annotated[int, typer.Option(min=0)] = 0,
     as_json: Json = False,
     sub_track: Annotated[str, typer.Option(help="The board of one sub-track, such as a language.")] = "",
+    phase: Phase = "",
 ) -> None:
     """Show a track's board."""
     from leaderboard.cli.client.connection import Connection, track_route
 
     query: dict[str, Any] = {"limit": limit, "offset": offset, "source_language": showing.plain(source_language)}
     query |= {"sub_track": showing.plain(sub_track)} if sub_track else {}
-    answer = Connection(needs_token=False).get(f"{track_route(track)}/board", **query)
+    answer = Connection(needs_token=False).get(f"{track_route(track, phase)}/board", **query)
     if as_json:
         showing.print_json(answer)
         return
@@ -79,6 +84,10 @@ def board(
     )
     showing.print_table([["Rank", "System", "Team", *keys], *rows], right=[0, *range(3, 3 + len(keys))])
     print(f"{len(entries):,} of {answer['count']:,} entries, ranked by {answer['ranked_by']}")
+    if shown := showing.plain(answer.get("phase", "")):
+        late = any(entry["late"] for entry in entries)
+        notes = " Its ranking is frozen." * answer["frozen"] + " Its entries are late." * late
+        print(f"This is the phase {shown}.{notes}")
     if cohort := showing.plain(answer["source_language"]):
         print(f"This is the ranking for --source-language {cohort}. Each has its own.")
     if names := answer.get("sub_tracks"):
@@ -90,6 +99,10 @@ def _describe_field(field: dict[str, Any]) -> str:
     return f"{field['key']}={takes}" + " (required)" * field["required"]
 
 
+def _state(track: dict[str, Any]) -> str:
+    return f"{track['phase']}: {track['status']}" if track.get("phase") else track["status"]
+
+
 def _print_track(track: dict[str, Any]) -> None:
     limits, quota = track["limits"], track["quota"] or {}
     takes = {"predictions": track["accepts_files"] and limits["predictions_bytes"], "bundles": limits["bundle_bytes"]}
@@ -99,7 +112,8 @@ def _print_track(track: dict[str, Any]) -> None:
         return ", ".join(f"{count} {period}" for period, count in counts.items() if count is not None) or "no limit"
 
     facts = {
-        "Track": f"{track['title']}, {track['status']}",
+        "Track": f"{track['title']}, {_state(track)}",
+        "--phase": ", ".join(f"{each['slug']} ({each['status']})" for each in track.get("phases", ())),
         "Board": track["url"],
         "Questions": f"{track['test_size']:,}" * bool(track["test_size"])
         + f", and a dev set of {track['dev_size']:,}" * bool(track["dev_size"]),

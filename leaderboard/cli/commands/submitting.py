@@ -10,6 +10,7 @@ import typer
 from grading.problems import BadInput, Unavailable
 from grading.terminal import show_problems, tell
 from leaderboard.cli.client import showing
+from leaderboard.cli.commands.browsing import Phase
 
 if TYPE_CHECKING:
     from leaderboard.cli.client.connection import Answer
@@ -39,13 +40,14 @@ def check(
     dev: Annotated[bool, typer.Option("--dev", help="The file answers the public dev set: score it.")] = False,
     as_json: Json = False,
     field: Field = None,
+    phase: Phase = "",
 ) -> None:
     """Have the site read a file, for free. Exits 2 if it would be refused."""
     from leaderboard.cli.client import connection, sending
 
     sending.require_file(file)
     site, codes = connection.Connection(), [0]
-    for address, route in {address: connection.track_route(address) for address in to}.items():
+    for address, route in {address: connection.track_route(address, phase) for address in to}.items():
         fields = {"source_language": showing.plain(source_language), "field": list(map(showing.plain, field or ()))}
         try:
             sent = sending.send(site, f"{route}/{'dev-score' if dev else 'check'}", site.get(route), file, fields)
@@ -88,6 +90,7 @@ def submit(
     declare: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of the track's entry fields: parameters=7B.")
     ] = None,
+    phase: Phase = "",
 ) -> None:
     """Submit a file. This accepts the benchmark's rules, which `proctor tracks BENCHMARK/TRACK` shows."""
     from leaderboard.cli.client import connection, sending
@@ -110,7 +113,8 @@ def submit(
 
     site, made, codes = connection.Connection(), [], [0]
     # All are looked up first, so that a slip in the last address spends nothing on the others.
-    tracks = {route: site.get(route) for route in map(connection.track_route, to)}
+    routes = [connection.track_route(address, phase) for address in to]
+    tracks = {connection.route_of(track): track for track in map(site.get, routes)}
     for track in tracks.values():
         if track["cohorts"] and not source_language.strip():
             keys = ", ".join(cohort["key"] for cohort in track["cohorts"])
@@ -162,7 +166,7 @@ def status(
     else:
         rows = (
             [
-                *map(each.get, ("id", "track", "name", "status")),
+                *(each["id"], showing.where(each), each["name"], each["status"]),
                 showing.figure(each["scores"].get(each["ranked_by"])),
                 each["rank"],
             ]

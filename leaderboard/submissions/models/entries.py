@@ -80,6 +80,11 @@ class Submission(models.Model):
     reserve = models.BooleanField(
         default=False, help_text="It was not picked, and its team still offered it when the ranking was revealed."
     )
+    closed_as = models.CharField(
+        max_length=10, blank=True, help_text="Its visibility when its phase closed, if that has changed since."
+    )
+    to_carry = models.BooleanField(default=False, help_text="Its team chose it to be run in the next phase.")
+    carried = models.BooleanField(default=False, help_text="The site brought it from the phase before.")
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.ACCEPTED)
     standing_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -106,6 +111,10 @@ class Submission(models.Model):
         fields, values = self.track.asked_fields, self.system.field_values
         dropped = sorted(values.keys() - {each.key for each in fields})
         return answers_in(fields, values) + [(f"{key} (no longer asked)", plain(values[key])) for key in dropped]
+
+    @property
+    def is_late(self) -> bool:
+        return self.track.phase_missed(self.version) is not None if self.track.position else False
 
     @property
     def is_model(self) -> bool:

@@ -5,7 +5,8 @@ from django import template
 from leaderboard.accounts.models import Team, User
 from leaderboard.benchmarks.access import why_unverified
 from leaderboard.benchmarks.models import Admission, Track
-from leaderboard.submissions.managing import awaits_reveal, may_cancel
+from leaderboard.submissions.carrying import chosen_beside, destination_of, why_not_carried
+from leaderboard.submissions.managing import may_cancel
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.picks import finalists, picks_beside, why_not_pickable
 from leaderboard.submissions.visibility import own_submissions
@@ -29,12 +30,12 @@ def choices_for(user: User, submission: Submission) -> Choices | None:
     """None unless the entry is of one of the user's teams."""
     if not own_submissions(user).contains(submission):
         return None
-    edition, free = submission.track.edition, not awaits_reveal(submission.track)
+    edition, free = submission.track.edition, not (submission.track.awaits_reveal or submission.track.is_frozen)
     revealed = submission.track.revealed_at is not None
     return Choices(
         may_withdraw=free and not submission.withdrawn,
         may_cancel=free and not revealed and may_cancel(submission),
-        has_picks=bool(edition and edition.private_percent),
+        has_picks=submission.track.has_picks,
         picks_used=picks_beside(submission).count(),
         why_not_pickable=why_not_pickable(submission),
         stands=any(
@@ -43,6 +44,20 @@ def choices_for(user: User, submission: Submission) -> Choices | None:
         if edition and revealed
         else picks_beside(submission).contains(submission),
     )
+
+
+@dataclass(frozen=True)
+class Carrying:
+    destination: Track
+    chosen: Submission | None
+    may_choose: bool
+
+
+@register.simple_tag
+def carrying_of(submission: Submission) -> Carrying | None:
+    if submission.kind != Submission.Kind.BUNDLE or (destination := destination_of(submission.track)) is None:
+        return None
+    return Carrying(destination, chosen_beside(submission), not (submission.to_carry or why_not_carried(submission)))
 
 
 @register.simple_tag

@@ -13,7 +13,7 @@ from grading.problems import BadInput
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import admissions
 from leaderboard.benchmarks.access import find_edition
-from leaderboard.submissions import managing, picks
+from leaderboard.submissions import carrying, managing, picks
 from leaderboard.submissions.asking import form_field
 from leaderboard.submissions.declarations import DECLARED
 from leaderboard.submissions.models import Submission, System
@@ -89,6 +89,15 @@ def pick(request: SignedInRequest, submission: UUID, picked: bool) -> HttpRespon
         request, "The entry is picked for the final ranking." if picked else "The pick is dropped."
     ):
         picks.set_pick(request.user, found, picked)
+    return redirect(found)
+
+
+@require_POST
+@login_required
+def carry(request: SignedInRequest, submission: UUID) -> HttpResponse:
+    found = _own(request, submission)
+    with refusals.as_message(request, "This bundle will be run in the next phase."):
+        carrying.choose(request.user, found)
     return redirect(found)
 
 

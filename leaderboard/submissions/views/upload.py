@@ -16,7 +16,8 @@ from leaderboard.accounts.models import Team
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks.access import find_edition, may_download_questions, organises
-from leaderboard.benchmarks.datasets import load_items
+from leaderboard.benchmarks.downloads import format_help
+from leaderboard.benchmarks.models import Track
 from leaderboard.submissions.bundles import conditions_of, why_no_bundles
 from leaderboard.submissions.choosing import asked_by, chosen_fields, last_choice, menus
 from leaderboard.submissions.declarations import declared_by
@@ -43,6 +44,15 @@ def _declared(entry: Submission) -> dict[str, Any]:
     return declared_by(entry.system) | {"visibility": entry.visibility, "trained_on_dev": entry.trained_on_dev}
 
 
+def _check_same_phase(request: SignedInRequest, track: Track) -> None:
+    """The page's address may name no phase, and mean another by the time that the form is sent."""
+    if request.POST.get("opened_for", str(track.pk)) != str(track.pk):
+        raise BadInput(
+            "The phase in which you opened this page has closed, so nothing was submitted. "
+            f"To enter {track.phase_name} instead, open the page again."
+        )
+
+
 @login_required
 def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     edition = find_edition(request.user, benchmark, track)
@@ -55,6 +65,7 @@ def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
         form = SubmissionForm(edition, request.POST, request.FILES, user=request.user)
         if form.is_valid():
             try:
+                _check_same_phase(request, edition.track)
                 with form.upload() as sent:
                     return redirect(submit(request.user, edition, sent, form.entry()))
             except BadInput as refusal:
@@ -71,6 +82,7 @@ def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
         except NotAccepted as refusal:
             refused = str(refusal)
     context = {
+        "opened_for": request.POST.get("opened_for", edition.track.pk),
         "edition": edition,
         "track": edition.track,
         "form": form,
@@ -81,7 +93,7 @@ def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
         "quota": quota,
         "refused": refused,
         "may_download": may_download_questions(request.user, edition),
-        "format_help": edition.scorer.predictions_help(load_items(edition.version.test_digest).questions),
+        "format_help": format_help(request.user, edition),
         "run_limits": conditions_of(edition.track).limits,
         "no_bundles": why_no_bundles(edition.track),
         "fetches_packages": settings.PACKAGES,

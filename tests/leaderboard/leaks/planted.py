@@ -60,7 +60,7 @@ PARAMETERS = {
     "id": lambda place: [entry.pk for entry in place.entries],
     "number": lambda place: place.track.editions.values_list("number", flat=True),
     "run": lambda place: Run.objects.filter(submission__track=place.track).values_list("pk", flat=True),
-    "what": lambda place: ["questions", "dev", "example"],
+    "what": lambda place: ["questions", "dev", "example", "labels"],
     "check": lambda place: place.track.edition.checks.values_list("pk", flat=True),
     "read_check:id": lambda place: place.track.edition.checks.values_list("pk", flat=True),
     "draft": lambda place: place.track.drafts.values_list("pk", flat=True),

@@ -41,6 +41,10 @@ _TABLE = {
         f"catalogue.past_boards:{name}": f"catalogue.past_columns:{name}"
         for name in ("COLUMNS", "OPTIONAL", "MOST_BYTES", "MOST_ROWS")
     },
+    **{f"console.entries:{name}": f"console.batches:{name}" for name in ("FilterForm", "entries")},
+    "console.entries:FILTERS": "submissions.finding:FILTERS",
+    **{f"console.exports:{name}": f"boards.exports.for_organisers:{name}" for name in ("CSV", "download")},
+    **{f"console.rules:{name}": f"console.teams:{name}" for name in ("teams", "answer")},
     "formatting": "web.formatting",
     "health": "operations.health",
     "logs": "web.logs",

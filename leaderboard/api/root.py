@@ -15,7 +15,7 @@ from ninja.openapi.schema import OpenAPISchema
 
 from grading.problems import BadInput, Problem, Unavailable, error
 from leaderboard.accounts.rates import RateLimited
-from leaderboard.api import announcements, applying, boards, catalogue, checks, hosted, marking, submissions
+from leaderboard.api import announcements, applying, boards, catalogue, checks, hosted, marking, organising, submissions
 from leaderboard.api.auth import ANYONE
 from leaderboard.submissions.choosing import asked_by
 from leaderboard.submissions.quotas import QuotaSpent
@@ -48,7 +48,7 @@ class _API(NinjaAPI):
 # Swagger UI would otherwise fetch a badge from its makers' validator.
 docs = Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0})
 api = _API(title="Proctor API", version="1", description=DESCRIPTION, urls_namespace="api", auth=ANYONE, docs=docs)
-for module in (catalogue, hosted, checks, submissions, boards, announcements, marking, applying):
+for module in (catalogue, hosted, checks, submissions, boards, announcements, marking, organising, applying):
     api.add_router("", module.router)
 
 

@@ -37,6 +37,7 @@ class SubmissionIn(Parameters):
     trained_on_dev: bool = False
     publish: bool = True
     anonymous: bool = False
+    share_contact: bool = Field(False, description="The benchmark's organisers may have your e-mail address.")
     organisation: str = ""
     # A form cannot send null, so the schema must not offer it.
     ensemble: bool | SkipJsonSchema[None] = Field(None, description="Left out, it is a single model.")

@@ -9,8 +9,11 @@ from django.urls import URLPattern, path, re_path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from grading.problems import error
+from leaderboard.api import organising
 from leaderboard.api.root import api, refuse
 from leaderboard.web.origins import for_any_origin
+
+_ORGANISERS = {each.view_func.__name__ for at in organising.router.path_operations.values() for each in at.operations}
 
 
 @csrf_exempt
@@ -33,12 +36,14 @@ def _refusing_in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
     return answer
 
 
+def _served(route: URLPattern) -> Callable[..., HttpResponse]:
+    """No page on another site has any business with an organiser's routes."""
+    view = _refusing_in_json(route.callback)
+    return view if route.name in _ORGANISERS else for_any_origin(view)
+
+
 _routes, _app, _namespace = api.urls
-_v1 = [
-    URLPattern(route.pattern, for_any_origin(_refusing_in_json(route.callback)), name=route.name)
-    for route in _routes
-    if isinstance(route, URLPattern)
-]
+_v1 = [URLPattern(route.pattern, _served(route), name=route.name) for route in _routes if isinstance(route, URLPattern)]
 
 # django-ninja's own view for the root would answer with a page.
 urlpatterns = [path("v1/", _no_route), path("v1/", (_v1, _app, _namespace)), re_path("", _no_route)]

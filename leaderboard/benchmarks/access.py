@@ -5,7 +5,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from django.http import Http404
 
 from leaderboard.accounts.addresses import is_verified
-from leaderboard.accounts.models import User
+from leaderboard.accounts.models import Team, User
 from leaderboard.accounts.requests import Viewer
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks import phases
@@ -26,6 +26,20 @@ def organises(viewer: Viewer, benchmark: Benchmark) -> bool:
 def organises_any(user: User) -> bool:
     """Or may begin to."""
     return user.is_organiser or user.is_superuser or user.benchmarks.exists()
+
+
+def organised_benchmark(viewer: Viewer, slug: str) -> Benchmark:
+    if "\0" in slug or (found := organised_by(viewer).filter(slug=slug).first()) is None:
+        raise Http404(f"You organise no benchmark {slug}.")
+    return found
+
+
+def organised_track(viewer: Viewer, benchmark: str, track: str) -> Track:
+    """It may have no test set yet."""
+    tracks = Track.objects.filter(benchmark=organised_benchmark(viewer, benchmark))
+    if (found := phases.find(tracks.select_related("benchmark", "edition__version"), benchmark, track)) is None:
+        raise Http404(f"There is no track {benchmark}/{track}.")
+    return found
 
 
 def visible_tracks(viewer: Viewer) -> QuerySet[Track]:
@@ -72,11 +86,17 @@ def find_edition(viewer: Viewer, benchmark: str, track: str) -> Edition:
     return found.edition
 
 
+def admission_for(team: Team, track: Track) -> Admission | None:
+    """What decides: an answer before a request, and the track's own before the whole benchmark's."""
+    rows = (track.all_admissions | Admission.objects.filter(benchmark=track.benchmark_id)).filter(team=team)
+    return min(rows, key=lambda row: (row.state == Admission.State.ASKED, row.track_id is None), default=None)
+
+
 def is_admitted(user: User, track: Track) -> bool:
-    return (
-        not track.needs_approval
-        or track.all_admissions.filter(team=team_of(user), state=Admission.State.APPROVED).exists()
-    )
+    if not track.needs_approval:
+        return True
+    admission = admission_for(team_of(user), track)
+    return admission is not None and admission.state == Admission.State.APPROVED
 
 
 def why_unverified(user: User, track: Track) -> str:

@@ -1,33 +1,79 @@
-"""Asking to enter a track that needs approval, and answering."""
+"""Asking to enter a track that needs approval, or all of a benchmark's, and answering."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from grading.problems import BadInput
-from leaderboard.accounts.models import User
-from leaderboard.accounts.teams import team_of
+from grading.reading import quote
+from leaderboard.accounts.models import Team, User
+from leaderboard.accounts.teams import lock_team, team_of
 from leaderboard.benchmarks import audit
-from leaderboard.benchmarks.access import why_unverified
-from leaderboard.benchmarks.models import Admission, Track
+from leaderboard.benchmarks.access import admission_for, why_unverified
+from leaderboard.benchmarks.models import Admission, Benchmark, Track
+
+State = Admission.State
+_WHOLE = "the whole benchmark"
+
+
+def admissions_in(benchmark: Benchmark, track: Track | None = None) -> QuerySet[Admission]:
+    """All of a benchmark's, or those that bear on one track. Unanswered ones come first."""
+    found = track.all_admissions if track else Admission.objects.filter(track__benchmark=benchmark)
+    found = (found | benchmark.admissions.all()).select_related("team", "track")
+    return found.alias(answered=~Q(state=State.ASKED)).order_by("answered", "pk")
+
+
+def team_of_member(username: str) -> Team:
+    if "\0" in username or not (user := User.objects.filter(username__iexact=username, is_active=True).first()):
+        raise BadInput(f"Nobody has the username {quote(username)}.")
+    return team_of(user)
 
 
 @transaction.atomic
-def ask(user: User, track: Track, message: str) -> None:
-    """A team asks once: to ask again changes nothing, so a refusal stands until an organiser lifts it."""
+def ask(user: User, track: Track, message: str, whole: bool = False) -> None:
+    """A team asks once: to ask again changes nothing, so a refusal stands until an organiser lifts it.
+
+    With `whole`, the request is for every track of the benchmark.
+    """
     if not track.needs_approval or track.has_ended:
         raise BadInput("This track takes no requests for approval.")
     if reason := why_unverified(user, track):
         raise BadInput(reason)
-    admission, created = track.all_admissions.get_or_create(
-        team=team_of(user), defaults={"track": track, "message": message}
-    )
-    if created:
-        audit.record(user, track.benchmark, f"Asked for {admission.team} to be let into {track.title}.")
+    lock_team((team := team_of(user)).pk)
+    if admission_for(team, track) is None:
+        scope = {"benchmark": track.benchmark} if whole else {"track": track}
+        Admission.objects.create(team=team, message=message, **scope)
+        audit.record(user, track.benchmark, f"Asked for {team} to be let into {_WHOLE if whole else track.title}.")
+
+
+def decide(actor: User, admission: Admission, state: str) -> None:
+    """For what the team asked to enter."""
+    benchmark = admission.track.benchmark if admission.track else admission.benchmark
+    assert benchmark
+    answer(actor, benchmark, admission.team, state, admission.track)
 
 
 @transaction.atomic
-def decide(actor: User, admission: Admission, state: str) -> None:
-    """The entries that a team has already made stay."""
-    track = admission.track
-    assert track
-    if changes := audit.apply(Admission.objects.select_for_update().get(pk=admission.pk), {"state": state}):
-        audit.record(actor, track.benchmark, f"Answered the request of {admission.team} for {track.title}.", changes)
+def answer(actor: User, benchmark: Benchmark, team: Team, state: str, track: Track | None = None) -> Admission:
+    """For one track, or else for all, those added later too. The team need not have asked, and its entries stay.
+
+    An answer for all takes the place of the team's requests and approvals in single tracks. Its refusals there stand.
+    """
+    lock_team(team.pk)
+    own = admissions_in(benchmark).filter(team=team)
+    replaced = [] if track else list(own.exclude(track=None).exclude(state=State.DECLINED))
+    admission = (track.all_admissions if track else benchmark.admissions).filter(team=team).first()
+    if admission is None:
+        scope = {"track": track} if track else {"benchmark": benchmark}
+        message = next((each.message for each in replaced if each.message), "")
+        admission = Admission.objects.create(team=team, message=message, **scope)
+    Admission.objects.filter(pk__in=[each.pk for each in replaced]).delete()
+    if (changes := audit.apply(admission, {"state": state})) or replaced:
+        where = track.title if track else _WHOLE
+        audit.record(actor, benchmark, f"Answered the request of {team} for {where}.", changes)
+    return admission
+
+
+def refused_tracks(benchmark: Benchmark, team: Team) -> list[str]:
+    """The titles of those that stay shut to a team that is admitted to the whole benchmark."""
+    refusals = Admission.objects.filter(track__benchmark=benchmark, team=team, state=State.DECLINED)
+    return list(refusals.order_by("track").values_list("track__title", flat=True))

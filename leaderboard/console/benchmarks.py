@@ -69,6 +69,7 @@ def benchmark(request: SignedInRequest, benchmark: str) -> HttpResponse:
         for track in phases.each_once(found.tracks.all())
     ]
     context = {"benchmark": found, "rows": rows, "wrong_test_sets": wrong_test_sets(found.tracks.all())}
+    context["asking_for_all"] = found.admissions.filter(state=Admission.State.ASKED).count()
     return render(request, "console/tracks.html", context)
 
 

@@ -13,8 +13,8 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import markers, phases
 from leaderboard.benchmarks.access import organises
 from leaderboard.benchmarks.models import Track
+from leaderboard.boards.exports.for_organisers import CSV, download
 from leaderboard.boards.exports.spreadsheets import csv_lines
-from leaderboard.console.exports import CSV, download
 from leaderboard.marking import marks, papers, sheets
 from leaderboard.marking.models import Answer
 from leaderboard.marking.work import Work

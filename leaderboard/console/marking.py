@@ -15,9 +15,9 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.users import find_user
 from leaderboard.benchmarks import markers
 from leaderboard.benchmarks.models import Edition
+from leaderboard.boards.exports.for_organisers import CSV, download
 from leaderboard.boards.exports.spreadsheets import csv_lines
 from leaderboard.console.access import own_edition, own_track
-from leaderboard.console.exports import CSV, download
 from leaderboard.marking import findings, marks, papers, planning, sheets
 from leaderboard.marking.models import Mark
 from leaderboard.web import refusals

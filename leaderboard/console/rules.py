@@ -1,17 +1,12 @@
-"""A track's rules, the teams that ask to enter it, and the reveal of its final ranking."""
+"""A track's rules, and the reveal of its final ranking."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.shortcuts import redirect, render
 
 from grading.statistics import Total
 from leaderboard.accounts.requests import SignedInRequest
-from leaderboard.accounts.teams import members
-from leaderboard.benchmarks import admissions, organising
-from leaderboard.benchmarks.models import Admission
+from leaderboard.benchmarks import organising
 from leaderboard.benchmarks.safeguards import open_sisters
 from leaderboard.boards.ranking.board import Board, Row, final_previews
 from leaderboard.console.access import own_track
@@ -32,23 +27,6 @@ def rules(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
             messages.success(request, "The track's rules are saved.")
             return redirect("console:track", *found.address)
     return render(request, "console/rules.html", {"track": found, "form": form}, status=422 if form.is_bound else 200)
-
-
-@require_safe
-def teams(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
-    found = own_track(request, benchmark, track)
-    asked = found.all_admissions.select_related("team").alias(answered=~Q(state=Admission.State.ASKED))
-    page = Paginator(asked.order_by("answered", "pk"), 50).get_page(request.GET.get("page"))
-    rows = [(admission, members(admission.team)) for admission in page]
-    return render(request, "console/teams.html", {"track": found, "page": page, "rows": rows})
-
-
-@require_POST
-def answer(request: SignedInRequest, benchmark: str, track: str, admission: int, state: str) -> HttpResponse:
-    found = get_object_or_404(own_track(request, benchmark, track).all_admissions, pk=admission)
-    admissions.decide(request.user, found, state)
-    messages.success(request, f"{found.team} is {state}.")
-    return redirect("console:teams", benchmark, track)
 
 
 def final(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:

@@ -51,6 +51,11 @@ document.addEventListener("change", ({ target: { form, name } }) => {
   form.elements.touched.value += ` ${name}`;
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-ticks-all]")) return;
+  for (const box of target.form.querySelectorAll("[name=ticked]")) box.checked = target.checked;
+});
+
 // A table that is wider than the screen says so.
 const overflows = new ResizeObserver((changes) => {
   for (const { target } of changes) target.classList.toggle("overflowing", target.scrollWidth > target.clientWidth + 1);

@@ -51,6 +51,7 @@ class SubmissionForm(forms.ModelForm[System]):
     accept_rules = forms.BooleanField(
         label="I accept the rules", error_messages={"required": "Accept the benchmark's rules to submit."}
     )
+    share_contact = forms.BooleanField(required=False, widget=forms.HiddenInput)
     request_key = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
 
     class Meta:
@@ -131,6 +132,7 @@ class SubmissionForm(forms.ModelForm[System]):
             system={name: data[name] for name in (*DECLARED, "field_values")},
             request_key=data["request_key"],
             fields=data["field"],
+            share_contact=data["share_contact"],
         )
 
 

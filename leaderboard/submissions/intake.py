@@ -15,7 +15,7 @@ from grading.scorers.base import Predictions
 from leaderboard import files
 from leaderboard.accounts.models import Team, User
 from leaderboard.accounts.teams import lock_team, members, team_of
-from leaderboard.benchmarks import audit
+from leaderboard.benchmarks import audit, contacts
 from leaderboard.benchmarks.access import organises
 from leaderboard.benchmarks.editions import asks_same_questions, live_editions, lock_track
 from leaderboard.benchmarks.models import Edition
@@ -46,6 +46,7 @@ class Declaration:
     request_key: str = ""
     fields: Fields = ()
     through_api: bool = False
+    share_contact: bool = False
 
 
 def submit(
@@ -169,6 +170,8 @@ def _record(
     enqueue(submission, current, read.warnings, reading=asdict(read.reading) if predictions else {})
     for edition in preparing:
         enqueue_regrading([submission], edition)
+    if entry.share_contact and not submission.on_behalf:
+        contacts.agree(user, track.benchmark)
     if submission.on_behalf:
         audit.record(user, track.benchmark, f"Uploaded {submission} to {track.full_title} for {submission.team}.")
     log.info("Accepted %s", submission)

@@ -91,6 +91,9 @@ def submit(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of the track's entry fields: parameters=7B.")
     ] = None,
     phase: Phase = "",
+    share_contact: Annotated[
+        bool, typer.Option("--share-contact", help="The benchmark's organisers may have your e-mail address.")
+    ] = False,
 ) -> None:
     """Submit a file. This accepts the benchmark's rules, which `proctor tracks BENCHMARK/TRACK` shows."""
     from leaderboard.cli.client import connection, sending
@@ -109,7 +112,7 @@ def submit(
     flags = {"trained_on_dev": trained_on_dev, "publish": publish, "anonymous": anonymous, "ensemble": ensemble}
     fields: dict[str, object] = {part: showing.plain(text) for part, text in texts.items()}
     fields |= {part: flag for part, flag in flags.items() if flag is not None}
-    fields |= {"accept_rules": True, "field": list(map(showing.plain, field or ()))}
+    fields |= {"accept_rules": True, "share_contact": share_contact, "field": list(map(showing.plain, field or ()))}
 
     site, made, codes = connection.Connection(), [], [0]
     # All are looked up first, so that a slip in the last address spends nothing on the others.

@@ -3,8 +3,10 @@ from dataclasses import dataclass
 from django import template
 
 from leaderboard.accounts.models import Team, User
-from leaderboard.benchmarks.access import why_unverified
-from leaderboard.benchmarks.models import Admission, Track
+from leaderboard.benchmarks import contacts
+from leaderboard.benchmarks.access import admission_for, visible_tracks, why_unverified
+from leaderboard.benchmarks.models import Admission, Benchmark, Track
+from leaderboard.submissions.batches import as_seen
 from leaderboard.submissions.carrying import chosen_beside, destination_of, why_not_carried
 from leaderboard.submissions.managing import may_cancel
 from leaderboard.submissions.models import Submission
@@ -62,4 +64,25 @@ def carrying_of(submission: Submission) -> Carrying | None:
 
 @register.simple_tag
 def admission_of(team: Team, track: Track) -> Admission | None:
-    return track.all_admissions.filter(team=team).first()
+    return admission_for(team, track)
+
+
+@register.simple_tag
+def others_need_approval(user: User, track: Track) -> bool:
+    guarded = visible_tracks(user).filter(benchmark=track.benchmark_id, needs_approval=True)
+    return guarded.exclude(slug=track.slug).exists()
+
+
+@register.simple_tag
+def may_ask_for_contact(user: User, track: Track) -> bool:
+    return contacts.may_be_asked(user, track.benchmark)
+
+
+@register.filter
+def ticked_as(submission: Submission) -> str:
+    return f"{submission.pk}:{as_seen(submission)}"
+
+
+@register.filter
+def has_teams_to_show(benchmark: Benchmark) -> bool:
+    return benchmark.tracks.filter(needs_approval=True).exists() or benchmark.contacts.exists()

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from grading.problems import BadInput
 from leaderboard.accounts.requests import SignedInRequest
-from leaderboard.benchmarks import admissions
+from leaderboard.benchmarks import admissions, contacts
 from leaderboard.benchmarks.access import find_edition
 from leaderboard.submissions import carrying, managing, picks
 from leaderboard.submissions.asking import form_field
@@ -37,6 +37,8 @@ class EntryForm(SavesChanges, forms.ModelForm[System]):
 
 class RequestForm(forms.Form):
     message = forms.CharField(required=False, max_length=2000)
+    whole = forms.BooleanField(required=False)
+    share_contact = forms.BooleanField(required=False)
 
 
 def _own(request: SignedInRequest, submission: UUID) -> Submission:
@@ -108,5 +110,7 @@ def ask(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     with refusals.as_message(request, "Your request is with the organisers."):
         if not form.is_valid():
             raise BadInput(" ".join(map(str, form.errors["message"])))
-        admissions.ask(request.user, found, form.cleaned_data["message"])
+        admissions.ask(request.user, found, form.cleaned_data["message"], form.cleaned_data["whole"])
+        if form.cleaned_data["share_contact"]:
+            contacts.agree(request.user, found.benchmark)
     return redirect("submit", benchmark, track)

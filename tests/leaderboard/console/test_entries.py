@@ -8,7 +8,7 @@ from leaderboard.accounts.models import Team
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks.models import Track
 from leaderboard.boards.ranking.board import board_of
-from leaderboard.console.entries import FILTERS
+from leaderboard.submissions.finding import FILTERS
 from leaderboard.submissions.models import Evaluation
 from leaderboard.submissions.quotas import quota_of
 from tests.bundles import code_bundle, need_sandbox

@@ -103,3 +103,54 @@ def test_bold_is_not_the_dev_sets_asterisk_and_wide_digits_are_digits(track):
     send(track, "date,name,accuracy\n2021-01-01,**Best**,７１.５％\n")
     [row] = board_of(track.edition).rows
     assert (row.name, row.entry.trained_on_dev, row.entry.value) == ("Best", False, 71.5)
+
+
+def post(track, text=None, **fields):
+    sent = {"file": SimpleUploadedFile("b.csv", text.encode())} if text else {}
+    return making.browser_of("organiser").post(console_path("past-entries", track), sent | fields)
+
+
+@pytest.mark.parametrize("answer", [{}, {"measured_on": "other"}, {"measured_on": "this", "other_set": "Another"}])
+def test_nothing_is_imported_until_it_is_clear_which_set_the_scores_are_from(track, answer):
+    assert post(track, BOARD, **answer).status_code == 422
+    assert not track.submissions.exists() and not track.references.exists()
+
+
+def test_columns_are_chosen_in_the_preview_and_the_file_is_sent_once(track):
+    track.entry_fields = [{"key": "size", "label": "Size", "type": "number"}]
+    track.save()
+    form = post(track, "When,Who,Accuracy,Test,Weights\n2021-01-01,One,99,71.5,7B\n,Two,98,60,-\n").context["form"]
+    assert [field.value() for field, _ in form.columns()] == ["", "", "score:accuracy", "", ""]
+    roles = {"when": "date", "who": "name", "test": "score:accuracy", "weights": "declared.size"}
+    sent = {"kept": form["kept"].value(), "measured_on": "this"} | {f"column-{key}": to for key, to in roles.items()}
+    assert "both read as" in post(track, **sent, **{"column-accuracy": "score:accuracy"}).text
+    assert "has no date" in post(track, **sent).text
+    assert post(track, **sent, undated="2020-06-01").status_code == 302
+    entries = track.submissions.order_by("system__name")
+    assert [row.entry.value for row in board_of(track.edition).rows] == [71.5, 60]
+    assert [(each.created_at.year, each.system.field_values) for each in entries] == [
+        (2021, {"size": 7 * 10**9}),
+        (2020, {}),
+    ]
+    assert "imported already" in post(track, **sent).text
+
+
+def test_a_table_copied_from_the_web_has_days_under_ranks_and_an_undated_human_row(track):
+    table = (
+        'Rank,Model,Acc\n,"Human Performance\nNorth Lab",91\n"1\nJun 04, 2021","Net (ensemble)\nSouth Lab",80\n'
+        '"2\nMay 11, 2021","Human-like reader\nSouth Lab\nhttps://example.org/p",70\n'
+        '"3\nMay 11, 2021","Human-like reader\nSouth Lab",60\n'
+    )
+    send(track, table, twins="on")
+    entries = [row.entry for row in board_of(track.edition).rows]
+    assert [(each.name, each.organisation, each.date.day, each.ensemble, each.paper_url) for each in entries] == [
+        ("Net (ensemble)", "South Lab", 4, True, ""),
+        ("Human-like reader", "South Lab", 11, False, "https://example.org/p"),
+        ("Human-like reader (2)", "South Lab", 11, False, ""),
+    ]
+    assert list(track.references.values_list("source", "human", "split")) == [("North Lab", True, "")]
+
+
+def test_of_a_file_of_several_boards_only_the_tracks_own_rows_are_read(track):
+    send(track, "subset,system,accuracy\nmain,One,70\nother,One,20\n", other_set="the old set")
+    assert list(track.references.values_list("system", "scores")) == [("One", {"accuracy": 70})]

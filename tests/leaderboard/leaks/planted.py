@@ -222,6 +222,9 @@ def _furnish(track):
     track.benchmark.subscriptions.create(user=participant, wanted=False)
     Invitation.objects.create(user=participant, team=Team.objects.create(name="Inviting"))
     Admission.objects.create(track=track, team=team_of(participant), message=NAME)
+    Admission.objects.create(benchmark=track.benchmark, team=team_of(participant), message=NAME)
+    User.objects.filter(pk=participant.pk).update(email=f"{NAME}@example.org")
+    track.benchmark.contacts.create(user=participant)
     Draft.objects.create(track=track, base=track.edition, state="failed", note=LABEL)
     change = {"where": track.segment, "action": LABEL, "details": [QUESTION]}
     plan = Plan(track.benchmark.slug, [change], risks={"labels": LABEL})

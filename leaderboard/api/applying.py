@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.api.auth import SIGNED_IN
 from leaderboard.api.schemas import JobStatus, Parameters, Problem, refusals
-from leaderboard.benchmarks.access import organised_by
+from leaderboard.benchmarks.access import organised_benchmark
 from leaderboard.catalogue import applications
 from leaderboard.catalogue.models import Application
 from leaderboard.catalogue.readiness import readiness_of
@@ -63,9 +63,7 @@ def read_application(request: SignedInRequest, id: int) -> dict[str, Any]:
 @router.get("/benchmarks/{benchmark}/folder", response={200: None, **refusals(401, 404)})
 def download_folder(request: SignedInRequest, benchmark: str) -> StreamingHttpResponse:
     """The benchmark as a zip that can be applied, with its hidden labels."""
-    if "\0" in benchmark or (found := organised_by(request.user).filter(slug=benchmark).first()) is None:
-        raise Http404(f"You organise no benchmark {benchmark}.")
-    return applications.download(request.user, found)
+    return applications.download(request.user, organised_benchmark(request.user, benchmark))
 
 
 def _shown(job: Application) -> dict[str, Any]:

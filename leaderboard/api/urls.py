@@ -9,11 +9,16 @@ from django.urls import URLPattern, path, re_path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from grading.problems import error
-from leaderboard.api import organising
+from leaderboard.api import applying, organising
 from leaderboard.api.root import api, refuse
 from leaderboard.web.origins import for_any_origin
 
-_ORGANISERS = {each.view_func.__name__ for at in organising.router.path_operations.values() for each in at.operations}
+_ORGANISERS = {
+    each.view_func.__name__
+    for module in (applying, organising)
+    for at in module.router.path_operations.values()
+    for each in at.operations
+}
 
 
 @csrf_exempt

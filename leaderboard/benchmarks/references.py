@@ -12,7 +12,7 @@ from leaderboard.benchmarks.models import Edition, ReferenceRow
 
 
 @transaction.atomic
-def add_reference(actor: User, edition: Edition, fields: Mapping[str, Any]) -> None:
+def add_reference(actor: User | None, edition: Edition, fields: Mapping[str, Any]) -> None:
     """The very same row is added only once."""
     track = lock_track(edition.track_id)
     rows = track.references.filter(test_digest=edition.version.test_digest).values(*fields)
@@ -24,7 +24,7 @@ def add_reference(actor: User, edition: Edition, fields: Mapping[str, Any]) -> N
 
 
 @transaction.atomic
-def change_reference(actor: User, row: ReferenceRow, fields: Mapping[str, Any]) -> None:
+def change_reference(actor: User | None, row: ReferenceRow, fields: Mapping[str, Any]) -> None:
     if changes := audit.apply(row, fields):
         audit.apply(row, {"imported": False})
         audit.record(actor, row.track.benchmark, f"Changed the reference row {row} of {row.track.title}.", changes)

@@ -69,6 +69,8 @@ def read_past_board(edition: Edition, path: Path, *, order: Order = "", other_se
 def past_board_in(edition: Edition, table: PastTable, choices: Choices) -> PastBoard:
     """Raises `BadInput` with every problem found."""
     roles, report = past_columns.assign_roles(edition, table, choices.columns), Report()
+    if absent := [each for each in choices.columns or () if field_name(each) not in roles]:
+        raise BadInput(f"The file has no column {quote(absent[0])}.")
     records = _records(edition, table, roles, choices.board)
     if unread := [table.headings[each] for each, role in roles.items() if not role and each not in ("", "rank")]:
         report.warn("columns", f"These columns are not read: {examples(unread)}.")
@@ -171,7 +173,7 @@ def _placed(entry: PastEntry, edition: Edition, report: Report, where: str) -> P
         return replace(entry, other_set="the whole test set")
     if entry.human:
         return entry
-    if first.key not in entry.scores:
+    if first.key not in entry.scores and not (edition.is_reported and entry.day):
         report.warn("unranked", f"{quote(entry.name)} has no {first.label}, so it becomes a reference row.", where)
         return replace(entry, other_set=f"test set, without {first.label}")
     if entry.day is None:

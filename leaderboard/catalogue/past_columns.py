@@ -118,7 +118,7 @@ def roles_in(edition: Edition) -> dict[str, Role]:
 
 def _headings_of(metric: Metric) -> tuple[str, ...]:
     short = metric.label.casefold().replace("exact match", "em").replace("accuracy", "acc")
-    return metric.key, metric.label, f"{metric.key} percent", f"test {metric.label}", short
+    return score_role(metric), metric.key, metric.label, f"{metric.key} percent", f"test {metric.label}", short
 
 
 def assign_roles(edition: Edition, table: PastTable, chosen: Roles | None = None) -> dict[str, str]:
@@ -153,7 +153,7 @@ def by_role(edition: Edition, table: PastTable, roles: Roles) -> list[Record]:
     known, columns = roles_in(edition), dict[str, str]()
     for column, role in roles.items():
         if role and role not in known:
-            raise BadInput(f"A column cannot be {quote(role)} in this track.")
+            raise BadInput(f"A column cannot be {quote(role)}. It can be: {', '.join(known)}.")
         if role and (first := columns.setdefault("name" if role == STACKED else role, column)) != column:
             both = " and ".join(quote(table.headings[each]) for each in (first, column))
             raise BadInput(f'The columns {both} are both read as "{known[role].label}". Leave one out.')

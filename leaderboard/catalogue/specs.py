@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grading.datasets import Dataset
 from grading.problems import Problem
+
+if TYPE_CHECKING:
+    from leaderboard.catalogue.past_boards import Choices
+    from leaderboard.catalogue.past_columns import PastTable
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,15 @@ class ProgramSpec:
 
 
 @dataclass(frozen=True)
+class PastSpec:
+    """The entries of a board of reported scores, from the file `name`."""
+
+    name: str
+    table: "PastTable"
+    choices: "Choices"
+
+
+@dataclass(frozen=True)
 class TrackSpec:
     """A track, or one of its phases. `description` is Markdown, `scorer` a scorer's name, and `settings` its options.
 
@@ -83,6 +96,7 @@ class TrackSpec:
     keeps_test_set: bool = False
     readings: Mapping[str, Any] = field(default_factory=dict)
     """How its files were read, for the report."""
+    past_entries: PastSpec | None = None
 
     @property
     def segment(self) -> str:

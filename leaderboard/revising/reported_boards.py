@@ -16,7 +16,7 @@ from leaderboard.revising import regrading
 
 
 def check_may_report(track: Track) -> None:
-    if track.phase:
+    if track.phase and not track.edition_id:
         raise BadInput("A board of reported scores has no phases. Make another track for it.")
     if not all(edition.is_reported for edition in live_editions(track)):
         raise BadInput("This track has a test set. For a board of reported scores, make another track.")

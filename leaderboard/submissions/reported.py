@@ -47,7 +47,7 @@ def outside_team(benchmark: Benchmark, name: str) -> Team:
 
 
 @transaction.atomic
-def add_past_entries(actor: User, edition: Edition, entries: Sequence[PastEntry]) -> None:
+def add_past_entries(actor: User | None, edition: Edition, entries: Sequence[PastEntry]) -> None:
     """An entry that is here already, by day, team and name, is updated, so a corrected file can be sent again."""
     track = lock_track(edition.track_id)
     if track.edition_id != edition.pk:
@@ -66,7 +66,7 @@ def remove(actor: User, submission: Submission) -> None:
         submission.delete()
 
 
-def _rank(actor: User, edition: Edition, entry: PastEntry) -> None:
+def _rank(actor: User | None, edition: Edition, entry: PastEntry) -> None:
     if entry.day is None:
         raise BadInput(f"{entry.name} has no date, and a ranked entry needs one.")
     team = outside_team(edition.track.benchmark, entry.team)
@@ -93,18 +93,29 @@ def _rank(actor: User, edition: Edition, entry: PastEntry) -> None:
         log_change(actor, submission, "Reported", changes)
 
 
-def _cite(actor: User, edition: Edition, entry: PastEntry) -> None:
+def citation_of(edition: Edition, entry: PastEntry) -> dict[str, Any]:
+    """The fields of its `ReferenceRow`."""
     author = entry.system.get("organisation") or entry.team
     if entry.day:
         source = f"{author}, {entry.day.day} {entry.day:%b %Y}"
     else:
         source = "An earlier board" if author.rstrip("* ") == entry.name else author
     cohort = next((f" ({each.label})" for each in edition.cohorts if each.key == entry.cohort), "")
-    known = {"system": f"{entry.name}{'*' * entry.trained_on_dev}{cohort}", "source": source, "split": entry.other_set}
-    url = entry.system.get("paper_url") or entry.system.get("code_url", "")
-    fields = {"scores": dict(entry.scores), "url": url, "human": entry.human}
+    return {
+        "system": f"{entry.name}{'*' * entry.trained_on_dev}{cohort}",
+        "source": source,
+        "split": entry.other_set,
+        "scores": dict(entry.scores),
+        "url": entry.system.get("paper_url") or entry.system.get("code_url", ""),
+        "human": entry.human,
+    }
+
+
+def _cite(actor: User | None, edition: Edition, entry: PastEntry) -> None:
+    fields = citation_of(edition, entry)
+    known = {name: fields[name] for name in ("system", "source", "split")}
     same_set = {} if entry.other_set else {"test_digest": edition.version.test_digest}
     if row := edition.track.references.filter(**known, **same_set).first():
         change_reference(actor, row, fields)
     else:
-        add_reference(actor, edition, known | fields)
+        add_reference(actor, edition, fields)

@@ -13,6 +13,7 @@ from leaderboard.benchmarks.differences import count_changes, describe_changes, 
 from leaderboard.benchmarks.editions import add_version
 from leaderboard.benchmarks.models import DatasetVersion, Edition, ReferenceRow, Track
 from leaderboard.benchmarks.safeguards import given_away
+from leaderboard.catalogue.applying import past_entries
 from leaderboard.catalogue.applying.runs import Run
 from leaderboard.catalogue.applying.staging import Data
 from leaderboard.catalogue.specs import TrackSpec
@@ -36,7 +37,7 @@ def settle(run: Run, spec: TrackSpec, row: Track, data: Data) -> None:
     # Of a first edition, the report tells the rest.
     run.note(spec.segment, None if base else 1)
     if not run.spec.imported:
-        _settle_references(run, spec, edition)
+        _settle_references(run, past_entries.settle(run, spec, edition), edition)
         run.note(spec.segment)
 
 

@@ -71,6 +71,8 @@ class Folder:
         top, tracks = self.top, tracks_in(self.top)
         rows = [*tracks, *(phase for track in tracks for phase in track.tables("phases", "phase"))]
         named = [self.path(row, key, or_folder=True) for row in rows for key in PARTS if row.values.get(key)]
+        tables = (row.values.get("past_entries") for row in rows)
+        named += [self.named(name) for name in tables if name and isinstance(name, str)]
         named += [self.path(each, "path") for each in top.tables("files", "file")]
         named += [self.path(top, "images", name) for name in top.take("images", list[str], [])]
         for table in (top, *top.tables("pages", "page"), *rows):

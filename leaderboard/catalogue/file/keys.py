@@ -55,7 +55,7 @@ PROGRAM: dict[str, tuple[Any, Any]] = {
 """With "metrics", the settings of a scoring program: each one's type and default."""
 SETS = ("task", *PARTS, "fields", "labels_public", "questions_public")
 """A phase that gives none of these follows the test set of the one before it."""
-DATA = tuple(dict.fromkeys([*SETS, "settings", *SCORING, *PROGRAM, "metrics", "references"]))
+DATA = tuple(dict.fromkeys([*SETS, "settings", *SCORING, *PROGRAM, "metrics", "references", "past_entries"]))
 
 
 def values_in(table: Table, keys: Keys, folder: Folder) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from grading.scorers import REPORTED, get_scorer, scorer_classes
 from grading.scorers.program import COMPUTATIONS, ProgramScorer, declared
 from leaderboard.benchmarks.models import HostedFile, Page, ReferenceRow
 from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
-from leaderboard.catalogue.file import exact, keys
+from leaderboard.catalogue.file import exact, keys, past_entries
 from leaderboard.catalogue.file.folders import PARTS, Folder
 from leaderboard.catalogue.file.keys import values_in
 from leaderboard.catalogue.file.tables import MOST_ROWS, Table, tracks_in
@@ -148,13 +148,16 @@ class _Sets:
             scoring={name: table.take(key, kind, usual) for key, (name, kind, usual) in keys.SCORING.items()},
             published=tuple(self._reference(each) for each in table.tables("references", "reference")),
         )
+        if task != REPORTED:
+            advice = f'This is only for task = "{REPORTED}". The console imports entries beside a test set.'
+            _refuse_any(table, [past_entries.KEY], advice)
         if task == ProgramScorer.name:
             _refuse_any(table, ["fields"], "A scoring program reads the files itself.")
             return replace(spec, program=self._program(table))
         _refuse_any(table, [*PARTS[2:], *keys.PROGRAM, "metrics"], 'This is only for task = "program".')
         if task == REPORTED:
             _refuse_any(table, ["test", "dev", "fields", *keys.SCORING], "A board of reported scores has no dataset.")
-            return spec
+            return replace(spec, past_entries=past_entries.past_entries_in(table, self.folder))
         read = {part: self._set(table, part, task) for part in ("test", "dev") if table.take(part, str, "")}
         return replace(
             spec,

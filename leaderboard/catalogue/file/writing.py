@@ -1,6 +1,7 @@
 """From a site to a folder's contents. Sets are given in Proctor's own form, so that none is parsed."""
 
 import gzip
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import partial
@@ -17,7 +18,7 @@ from grading.scorers.program.files import Files, digest_of, read_submission
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_whole, whole_file
 from leaderboard.benchmarks.models import Benchmark, Edition, ReferenceRow, Track
-from leaderboard.catalogue.file import exact, keys
+from leaderboard.catalogue.file import exact, keys, past_entries
 from leaderboard.catalogue.file.folders import PARTS
 from leaderboard.catalogue.file.tables import NAME
 from leaderboard.evaluating.programs import scorer_of, stored_program
@@ -124,6 +125,9 @@ class _Writer:
         data = {"task": version.scorer_name} | _USUAL
         data["references"] = [_reference(each, version.test_digest) for each in row.references.all()]
         if edition.is_reported:
+            if rows := past_entries.rows_of(edition):
+                text = json.dumps(rows, ensure_ascii=False, indent=1)
+                data[past_entries.KEY] = self.add(self._free(f"{folder}/entries", ".json"), text.encode())
             return data | {"settings": edition.settings}
         data |= {key: getattr(edition, name, None) for key, (name, _, _) in keys.SCORING.items()}
         data["labels_public"] = version.labels_public

@@ -1,6 +1,5 @@
-"""A real SMTP server on loopback, and the site's settings for it as an operator would give them."""
+"""A real SMTP server on loopback, which the site is set to use."""
 
-import runpy
 import ssl
 from contextlib import contextmanager
 from email import message_from_bytes, policy
@@ -9,19 +8,8 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from tests.needs import ROOT
+from tests.environment import configure
 from tests.sites import free_port
-
-
-def configure(settings, monkeypatch, module, **environment):
-    """Reads a module of settings again in this environment, and gives the site what that changes."""
-    path = ROOT / f"leaderboard/settings/{module}.py"
-    before = runpy.run_path(path)
-    for name, value in environment.items():
-        monkeypatch.setenv(f"PROCTOR_{name}", value)
-    for name, value in runpy.run_path(path).items():
-        if name.isupper() and value != before.get(name):
-            setattr(settings, name, value)
 
 
 class Inbox:

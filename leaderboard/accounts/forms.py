@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.socialaccount import forms as social
 from django import forms
 from django.conf import settings
 
@@ -27,18 +28,24 @@ class LoginForm(_Worded, allauth.LoginForm):
     words = {"login": ("User name or e-mail address", ""), "password": ("Password", "")}
 
 
-class SignupForm(_Worded, allauth.SignupForm):
+class _Newcomer(_Worded):
     words = {
         "username": ("User name", "It appears on the boards. Letters, digits and . _ - + @"),
         "email": ("E-mail address (optional)", "For resetting your password, and for news. A track may require it."),
-        "password1": ("Password", _PASSWORD_HELP),
-        "password2": ("Password again", ""),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if not settings.SENDS_MAIL:
             self.fields["email"].help_text = "You can log in with it. This site sends no e-mail."
+
+
+class SignupForm(_Newcomer, allauth.SignupForm):
+    words = _Newcomer.words | {"password1": ("Password", _PASSWORD_HELP), "password2": ("Password again", "")}
+
+
+class ProviderSignupForm(_Newcomer, social.SignupForm):
+    field_order = ["username", "email"]
 
 
 _NEW_PASSWORD = {"password1": ("New password", _PASSWORD_HELP), "password2": ("New password again", "")}
@@ -70,6 +77,9 @@ class PasswordForm(forms.Form):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
+        # Whoever signed up through a provider has none, and anyone at their browser could choose one.
+        if not user.has_usable_password():
+            del self.fields["password"]
 
     def clean_password(self) -> None:
         if not self.user.check_password(self.cleaned_data["password"]):

@@ -4,7 +4,7 @@ from allauth.account import views as allauth
 from django.urls import path, re_path
 
 from leaderboard.accounts import membership
-from leaderboard.accounts.views import account, teams, tokens
+from leaderboard.accounts.views import account, providers, teams, tokens
 from leaderboard.accounts.views.limiting import limited
 
 _BY_NAME = {
@@ -36,6 +36,14 @@ urlpatterns = [
         r"^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$",
         limited("password resets")(allauth.password_reset_from_key),
         name="account_reset_password_from_key",
+    ),
+    path("provider/login/", providers.log_in, name="provider-login"),
+    path("provider/signup/", providers.signup, name="socialaccount_signup"),
+    path("provider/connect/", providers.connect, name="provider-connect"),
+    path("provider/disconnect/", providers.disconnect, name="provider-disconnect"),
+    *(
+        path(f"{key}/login/callback/", providers.come_back, {"provider_id": key}, name=f"{name}_callback")
+        for key, name in {"github": "github", "orcid": "orcid", "oidc": "openid_connect"}.items()
     ),
     path("tokens/", tokens.tokens, name="tokens"),
     path("tokens/<int:token>/revoke/", tokens.revoke, name="token-revoke"),

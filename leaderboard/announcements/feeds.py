@@ -7,7 +7,7 @@ from django.utils.feedgenerator import Atom1Feed
 
 from leaderboard.announcements.models import UNPRINTABLE
 from leaderboard.benchmarks.models import Benchmark
-from leaderboard.web.formatting import markdown
+from leaderboard.benchmarks.prose import prose
 
 LATEST = 50
 
@@ -24,7 +24,7 @@ def atom(benchmark: Benchmark, site: str) -> str:
     )
     for each in benchmark.announcements.all()[:LATEST]:
         # Markdown can spell any character as an entity.
-        html, link = UNPRINTABLE.sub("", markdown(each.text)), site + each.get_absolute_url()
+        html, link = UNPRINTABLE.sub("", prose(each.text, benchmark)), site + each.get_absolute_url()
         feed.add_item(
             each.title,
             link,

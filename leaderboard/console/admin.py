@@ -3,6 +3,7 @@
 from typing import Any
 
 from allauth.account.admin import EmailAddress
+from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
@@ -37,7 +38,7 @@ def _login(request: HttpRequest, extra_context: Any = None) -> HttpResponse:
 admin.site.login = _login  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = "Proctor admin"
 # Their stock pages would change accounts without the log.
-admin.site.unregister([Group, EmailAddress])
+admin.site.unregister([Group, EmailAddress, SocialAccount, SocialApp, SocialToken])
 
 
 def _actor(request: HttpRequest) -> User:

@@ -25,6 +25,7 @@ from leaderboard.catalogue.misimports import wrong_test_sets
 from leaderboard.operations import health
 from leaderboard.operations.damage import check_and_mend
 from leaderboard.operations.endpoint_checks import check_endpoints
+from leaderboard.operations.provider_checks import check_providers
 from leaderboard.queue.celery import app
 from leaderboard.queue.models import PENDING, Stage, job_models, workers_of
 from leaderboard.submissions.models import SandboxReport
@@ -203,6 +204,8 @@ def _mail() -> Iterator[Finding]:
             pass
     except OSError as error:
         remedy = "Check the host, port and password in PROCTOR_EMAIL_URL."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            remedy = "In PROCTOR_EMAIL_URL, use the name on its certificate. For a private CA, set SSL_CERT_FILE."
         yield Finding("failed", f"{server} cannot be used: {_first_line(error)}", remedy)
     else:
         yield Finding("ok", f"{server} accepts a connection.")
@@ -233,4 +236,5 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
         for key, check in task.checks.items()
     },
     "mail": _mail,
+    "log-in": check_providers,
 }

@@ -1,11 +1,17 @@
 """Django's settings, by topic. Operators set them through the environment."""
 
-from leaderboard.settings import accounts, environment, security
+from leaderboard.settings import accounts, core, environment, providers, security
 from leaderboard.settings.accounts import *  # noqa: F403
 from leaderboard.settings.core import *  # noqa: F403
 from leaderboard.settings.limits import *  # noqa: F403
+from leaderboard.settings.providers import *  # noqa: F403
 from leaderboard.settings.security import *  # noqa: F403
 from leaderboard.settings.services import *  # noqa: F403
+
+INSTALLED_APPS = [
+    *core.INSTALLED_APPS,
+    *(f"allauth.socialaccount.providers.{each}" for each in providers.SOCIALACCOUNT_PROVIDERS),
+]
 
 # Mail has no request to take the site's address from.
 if environment.PRODUCTION and not accounts.SITE_URL:

@@ -39,6 +39,8 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    # Also with no provider, so that any site can restore the backup of any other.
+    "allauth.socialaccount",
     "django_htmx",
     "ninja",
 ]

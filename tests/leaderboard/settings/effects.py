@@ -136,6 +136,15 @@ def _mail():
     return "From: from@zed.example" in mail.getvalue() and "https://z.example/submissions/" in mail.getvalue()
 
 
+@effect(GITHUB_CLIENT_ID="a", GITHUB_SECRET="b", ORCID_CLIENT_ID="c", ORCID_SECRET="d")
+@effect(OIDC_URL="https://127.0.0.1:7", OIDC_CLIENT_ID="e", OIDC_SECRET="f", OIDC_NAME="Campus")
+def _providers():
+    from allauth.socialaccount.adapter import get_adapter
+
+    clients = {(each.app.client_id, each.app.secret) for each in get_adapter().list_providers(None)}
+    return clients == {("a", "b"), ("c", "d"), ("e", "f")} and "Continue with Campus" in _get("/accounts/login/").text
+
+
 @effect(LEASE_SECONDS=500, WAIT_SECONDS=900, JOB_SECONDS=1000)
 def _times():
     from leaderboard.queue import leases

@@ -1,0 +1,53 @@
+"""Logging in with GitHub, ORCID or an OpenID Connect provider."""
+
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+from leaderboard.settings.environment import env
+
+
+def _given(provider: str, *parts: str) -> list[str]:
+    """All of a provider's variables, or none."""
+    values = {name: env.str(name, "").strip() for name in (f"PROCTOR_{provider}_{part}" for part in parts)}
+    missing = [name for name, value in values.items() if not value]
+    if missing and any(values.values()):
+        raise ImproperlyConfigured(f"Set {' and '.join(missing)} too, or none of the PROCTOR_{provider}_ settings.")
+    return [] if missing else list(values.values())
+
+
+LOG_IN_PROVIDERS: dict[str, str] = {}
+"""Each that is set up, to its name on pages."""
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, Any]] = {}
+OIDC_URL = ""
+
+for _name in ("GitHub", "ORCID"):
+    if _keys := _given(_name.upper(), "CLIENT_ID", "SECRET"):
+        LOG_IN_PROVIDERS[_name.lower()] = _name
+        SOCIALACCOUNT_PROVIDERS[_name.lower()] = {"APP": {"client_id": _keys[0], "secret": _keys[1]}}
+
+if _keys := _given("OIDC", "CLIENT_ID", "SECRET", "URL"):
+    OIDC_URL = _keys[2].removesuffix("/.well-known/openid-configuration").rstrip("/")
+    # Only TLS vouches for what the provider says of a person.
+    if not OIDC_URL.startswith("https://") and urlsplit(OIDC_URL).hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ImproperlyConfigured("PROCTOR_OIDC_URL must start with https://.")
+    LOG_IN_PROVIDERS["oidc"] = env.str("PROCTOR_OIDC_NAME", "") or "OpenID Connect"
+    _app = {"provider_id": "oidc", "name": LOG_IN_PROVIDERS["oidc"], "client_id": _keys[0], "secret": _keys[1]}
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "APP": _app | {"settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True}}
+    }
+
+if LOG_IN_PROVIDERS and not all(map(find_spec, ("requests", "jwt", "cryptography"))):
+    raise ImproperlyConfigured(
+        'Log-in providers need more packages. In Proctor\'s folder, run: pip install ".[server]"'
+    )
+
+SOCIALACCOUNT_ADAPTER = "leaderboard.accounts.providers.ProviderAdapter"
+SOCIALACCOUNT_FORMS = {"signup": "leaderboard.accounts.forms.ProviderSignupForm"}
+# The name appears on boards, so its owner chooses it, under the rules for any other.
+SOCIALACCOUNT_AUTO_SIGNUP = False
+SOCIALACCOUNT_QUERY_EMAIL = True
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = False
+SOCIALACCOUNT_STORE_TOKENS = False

@@ -52,7 +52,7 @@ def _implied(request: HttpRequest, address: Address) -> str:
     elif request.method not in ("GET", "HEAD"):
         # An upload that takes until after the close must be refused there, and not go to the next phase.
         found = phases.current_first(_phases_at(address))
-    elif ("number" in address or request.GET.get("edition")) and not request.path.startswith("/api/"):
+    elif request.path.startswith("/benchmarks/") and ("number" in address or request.GET.get("edition")):
         # Such a link was made, and perhaps cited, before the track had phases.
         found = _phases_at(address).order_by("pk")
     else:
@@ -62,7 +62,7 @@ def _implied(request: HttpRequest, address: Address) -> str:
 
 def _compared(request: HttpRequest) -> UUID | None:
     try:
-        return UUID(request.GET.get("entry") or request.GET.get("first", ""))
+        return UUID(request.GET.get("entry", "")) if request.path.endswith("/compare/") else None
     except ValueError:
         return None
 

@@ -50,7 +50,9 @@ def add_version(
         note=note,
         changes=changes or {},
     )
-    audit.record(actor, track.benchmark, f"Added dataset {version} to {track.title}, with {test.size:,} test items.")
+    audit.record(
+        actor, track.benchmark, f"Added dataset {version} to {track.full_title}, with {test.size:,} test items."
+    )
     return version
 
 

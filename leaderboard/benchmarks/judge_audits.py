@@ -24,11 +24,11 @@ def attach(actor: User, track: Track, findings: Audit) -> JudgeAudit:
         )
     attached, new = track.judge_audits.get_or_create(signature=findings.signature, text=findings.to_json())
     if new:
-        audit.record(actor, track.benchmark, f"Attached an {attached} to {track.title}.")
+        audit.record(actor, track.benchmark, f"Attached an {attached} to {track.full_title}.")
     return attached
 
 
 @transaction.atomic
 def remove(actor: User, attached: JudgeAudit) -> None:
     attached.delete()
-    audit.record(actor, attached.track.benchmark, f"Removed an {attached} from {attached.track.title}.")
+    audit.record(actor, attached.track.benchmark, f"Removed an {attached} from {attached.track.full_title}.")

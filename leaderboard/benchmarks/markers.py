@@ -23,10 +23,10 @@ def invite(actor: User, track: Track, user: User) -> None:
     if organises(user, track.benchmark):
         raise BadInput(f"{user} is an organiser, and can mark already.")
     if entered := _entered(user, track):
-        raise BadInput(f"{user} cannot mark: they or their team have entered {entered.title}.")
+        raise BadInput(f"{user} cannot mark: they or their team have entered {entered.full_title}.")
     marker, created = track.markers.get_or_create(user=user)
     if audit.apply(marker, {"removed": False}) or created:
-        audit.record(actor, track.benchmark, f"Invited {user} to mark {track.title}.")
+        audit.record(actor, track.benchmark, f"Invited {user} to mark {track.full_title}.")
 
 
 @transaction.atomic
@@ -35,10 +35,10 @@ def accept(user: User, track: Track) -> None:
     if (marker := track.markers.filter(user=user, removed=False).first()) is None:
         raise BadInput("That invitation is no longer open.")
     if entered := _entered(user, track):
-        raise BadInput(f"You cannot mark: you or your team have entered {entered.title}.")
+        raise BadInput(f"You cannot mark: you or your team have entered {entered.full_title}.")
     if marker.accepted_at is None:
         audit.apply(marker, {"accepted_at": timezone.now()})
-        audit.record(user, track.benchmark, f"Became a marker of {track.title}.")
+        audit.record(user, track.benchmark, f"Became a marker of {track.full_title}.")
 
 
 @transaction.atomic
@@ -47,7 +47,7 @@ def remove(actor: User, track: Track, user: User) -> None:
     lock_track(track.pk)
     marker = track.markers.filter(user=user, removed=False)
     if marker.filter(accepted_at=None).delete()[0] or marker.update(removed=True):
-        audit.record(actor, track.benchmark, f"Took {user} off the markers of {track.title}.")
+        audit.record(actor, track.benchmark, f"Took {user} off the markers of {track.full_title}.")
 
 
 def edition_to_mark(user: User, benchmark: str, track: str) -> Edition:
@@ -59,7 +59,7 @@ def edition_to_mark(user: User, benchmark: str, track: str) -> Edition:
     if not (found and found.edition and (organiser or marker)):
         raise Http404(f"You mark no track {benchmark}/{track}.")
     if not organiser and (entered := _entered(user, found)):
-        raise PermissionDenied(f"You cannot mark while you are in a team that has entered {entered.title}.")
+        raise PermissionDenied(f"You cannot mark while you are in a team that has entered {entered.full_title}.")
     if not organiser and found.revealed_at and found.edition.ranks_by_marks:
         raise PermissionDenied("The final ranking has been revealed, so only the organisers can change its marks.")
     found.edition.track = found
@@ -73,7 +73,8 @@ def why_kept_out(user: User, track: Track) -> str:
     for marker in markers.select_related("user", "track"):
         if track in shut_to_markers(marker.track):
             who = "You have" if marker.user == user else f"Your teammate {marker.user} has"
-            return f"{who} been a marker of {marker.track.title}, and seen its references. So you cannot enter here."
+            marked = marker.track.full_title
+            return f"{who} been a marker of {marked}, and seen its references. So you cannot enter here."
     return ""
 
 

@@ -20,18 +20,18 @@ def add_reference(actor: User | None, edition: Edition, fields: Mapping[str, Any
         return
     row = track.references.create(test_digest=edition.version.test_digest, **fields)
     changes = {name: ("", value) for name, value in fields.items() if value}
-    audit.record(actor, track.benchmark, f"Added the reference row {row} to {track.title}.", changes)
+    audit.record(actor, track.benchmark, f"Added the reference row {row} to {track.full_title}.", changes)
 
 
 @transaction.atomic
 def change_reference(actor: User | None, row: ReferenceRow, fields: Mapping[str, Any]) -> None:
     if changes := audit.apply(row, fields):
         audit.apply(row, {"imported": False})
-        audit.record(actor, row.track.benchmark, f"Changed the reference row {row} of {row.track.title}.", changes)
+        audit.record(actor, row.track.benchmark, f"Changed the reference row {row} of {row.track.full_title}.", changes)
 
 
 @transaction.atomic
 def remove_reference(actor: User | None, row: ReferenceRow) -> None:
-    action = f"Removed the reference row {row} from {row.track.title}."
+    action = f"Removed the reference row {row} from {row.track.full_title}."
     audit.record(actor, row.track.benchmark, action, {"scores": (row.scores, ""), "source": (row.source, "")})
     row.delete()

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
+from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Count
+from django.utils import timezone
 
 from grading.problems import BadInput, Problem, error, warning
 from leaderboard.benchmarks.disclosure import (
@@ -177,10 +179,18 @@ def _lacks_quota(track: Track, version: DatasetVersion) -> bool:
     return hides_labels and track.daily_quota is None and track.total_quota is None
 
 
+def _has_passed(moment: datetime | None) -> bool:
+    return moment is not None and moment <= timezone.now()
+
+
 def _problems(before: Track, after: Track) -> Iterator[Problem]:
     if before.revealed_at:
         message = "The private scores are out, so this stays as it is. For another round, add a phase."
-        yield from (error(message, name) for name in _FIXED_BY_REVEAL if getattr(before, name) != getattr(after, name))
+        changed = {name for name in _FIXED_BY_REVEAL if getattr(before, name) != getattr(after, name)}
+        # One that was closed by hand gets its closing time when a phase is put after it.
+        if after.phase and _has_passed(after.closes_at) and not _has_passed(before.closes_at):
+            changed.discard("closes_at")
+        yield from (error(message, name) for name in sorted(changed))
     if before.phase not in ("", after.phase) and before.submissions.exists():
         yield error("This phase has entries, and links to them name it, so its address stays.", "phase")
     # A phase may await its test set. Only organisers see it until then.

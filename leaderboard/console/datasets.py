@@ -75,6 +75,6 @@ def download(request: SignedInRequest, benchmark: str, track: str, number: int, 
     if not digest:
         raise Http404("This version has no dev set.")
     if part == "test" and not version.labels_public:
-        audit.record(request.user, found.benchmark, f"Downloaded the hidden labels of {found.title}, {version}.")
+        audit.record(request.user, found.benchmark, f"Downloaded the hidden labels of {found.full_title}, {version}.")
     name = f"{'-'.join(found.address)}-v{number}-{part}{get_scorer(version.scorer_name).suffix}"
     return files.attachment(open_set(version.scorer_name, digest, labelled=True), name)

@@ -26,6 +26,11 @@ from leaderboard.web.confirming import confirmation
 from leaderboard.web.formatting import in_utc
 
 
+def _about_released(followed: Track | None) -> dict[str, str]:
+    out = followed and followed.edition and followed.edition.disclosure.released
+    return {"out": "The labels of that test set have been released, so teams may have them."} if out else {}
+
+
 class NewPhaseForm(forms.Form):
     """It also asks for what the phase before the new one lacks: a name, and a closing time."""
 
@@ -67,8 +72,11 @@ class NewPhaseForm(forms.Form):
     def save(self, actor: User) -> Track:
         data, confirmed = self.cleaned_data, self.cleaned_data["confirmed"]
         earlier = {"closes_at": data["last_closes_at"]} if "last_closes_at" in data else {}
-        if earlier and earlier["closes_at"] <= timezone.now() and "past" not in confirmed:
-            raise Unconfirmed({"past": f"{in_utc(earlier['closes_at'])} has passed, so that phase closes at once."})
+        warnings = _about_released(self.last) if data["keeps_test_set"] else {}
+        if earlier and earlier["closes_at"] <= timezone.now():
+            warnings["past"] = f"{in_utc(earlier['closes_at'])} has passed, so that phase closes at once."
+        if warnings.keys() - set(confirmed):
+            raise Unconfirmed(warnings)
         if title := data.get("last_title"):
             earlier |= {"phase_title": title, "phase": slugify(title)[:50] or "first"}
         organising.change_track(actor, self.last, earlier, confirmed)
@@ -125,7 +133,8 @@ def keep_test_set(request: SignedInRequest, benchmark: str, track: str) -> HttpR
     back = reverse("console:phases", args=found.address)
     warning = "Its own test set and scoring are replaced. Entries that answer other questions leave its board."
     question = f"Give {found.phase_name} the test set of the phase before it?"
-    if asked := confirmation(request, question, {"replace": warning} if found.edition else {}, "Replace it", back):
+    warnings = _about_released(found.previous_phase) | ({"replace": warning} if found.edition else {})
+    if asked := confirmation(request, question, warnings, "Use that test set", back):
         return asked
     with refusals.as_message(request, f"{found.phase_name} now follows the phase before it."):
         follow(request.user, found)

@@ -69,7 +69,7 @@ def confirm(actor: User | None, sending: Sending | None, confirmed: Collection[s
     track, summary = sending.edition.track, f"{sending.summary} (dataset {sending.edition.version})"
     given = {"track": track, "summary": summary, "given_by": actor.username if actor else "the operator"}
     if Consent.objects.get_or_create(key=sending.key, defaults=given)[1]:
-        audit.record(actor, track.benchmark, f"Allowed {track.title} to send {summary}.")
+        audit.record(actor, track.benchmark, f"Allowed {track.full_title} to send {summary}.")
         leases.wake(Evaluation.objects.filter(edition__track=track))
 
 
@@ -77,4 +77,4 @@ def confirm(actor: User | None, sending: Sending | None, confirmed: Collection[s
 def withdraw(actor: User, track: Track, key: str) -> None:
     if consent := track.consents.select_for_update().filter(key=key).first():
         consent.delete()
-        audit.record(actor, track.benchmark, f"Stopped {track.title} from sending {consent}.")
+        audit.record(actor, track.benchmark, f"Stopped {track.full_title} from sending {consent}.")

@@ -45,6 +45,6 @@ def settle(actor: User, track: Track, outcome: str, seen: datetime, key: str = "
         count = held.exclude(baseline=None).update(reply="", **settled)
         count += held.update(reply=str(Ruling(outcome == "right", "")), **settled)
     which = {"question": ("", first.question), "answer": ("", first.answer)} if key else {}
-    action = f"Had {count:,} of the prompts that an endpoint left unanswered in {track.title} {OUTCOMES[outcome]}."
+    action = f"Had {count:,} of the prompts that an endpoint left unanswered in {track.full_title} {OUTCOMES[outcome]}."
     audit.record(actor, track.benchmark, action, which)
     leases.wake(Evaluation.objects.filter(edition__track=track))

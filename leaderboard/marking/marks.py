@@ -90,7 +90,7 @@ def discard(actor: User, track: Track, mark: int) -> None:
     theirs = opinions.filter(stands=True, on_behalf_of=one.on_behalf_of, **whose)
     name = one.on_behalf_of or one.user_name
     if count := _write(Hand(actor, name), theirs, dict.fromkeys(theirs.values_list("answer", flat=True))):
-        audit.record(actor, track.benchmark, f"Discarded {counted(count, 'mark')} by {name} in {track.title}.")
+        audit.record(actor, track.benchmark, f"Discarded {counted(count, 'mark')} by {name} in {track.full_title}.")
 
 
 def _write(hand: Hand, earlier: QuerySet[Mark], verdicts: Mapping[str, bool | None], *, settles: bool = False) -> int:

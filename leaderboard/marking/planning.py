@@ -51,7 +51,7 @@ def plan(
         for each in live_editions(track):
             _apply(each, wanted)
         if changes:
-            audit.record(actor, track.benchmark, f"Changed the marking of {track.title}.", changes)
+            audit.record(actor, track.benchmark, f"Changed the marking of {track.full_title}.", changes)
     papers.collect(track, in_request=True)
 
 

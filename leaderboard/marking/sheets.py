@@ -69,7 +69,7 @@ def take_sheet(hand: Hand, track: Track, path: Path) -> str:
     with transaction.atomic():
         if count := record(hand, track, verdicts):
             whose = f" by {hand.on_behalf_of}" if hand.on_behalf_of else ""
-            audit.record(hand.user, track.benchmark, f"Sent in {counted(count, 'mark')}{whose} for {track.title}.")
+            audit.record(hand.user, track.benchmark, f"Sent in {counted(count, 'mark')}{whose} for {track.full_title}.")
     same = f" Already there: {len(verdicts) - count:,}." * (count < len(verdicts))
     present = present_questions(track)
     stale = sum(key in verdicts and asked not in present for key, asked in answers.values_list("pk", "question_key"))

@@ -131,7 +131,7 @@ def _log_labels(actor: User, draft: Draft, version: DatasetVersion) -> None:
     changes |= {f"question {key}": ("in the set", "removed") for key, label in draft.corrections.items() if not label}
     if changes:
         reason = {"reason": ("", draft.note)} if draft.note else {}
-        action = f"Corrected {draft.track.title} in dataset {version}: {describe_changes(version.changes)}."
+        action = f"Corrected {draft.track.full_title} in dataset {version}: {describe_changes(version.changes)}."
         audit.record(actor, draft.track.benchmark, action, changes | reason)
 
 

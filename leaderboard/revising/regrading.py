@@ -42,7 +42,9 @@ def prepare(actor: User | None, edition: Edition) -> Edition:
     changes = {
         each.name: (each.earlier, each.value) for each in compare_settings(track.edition, edition) if each.earlier
     }
-    audit.record(actor, track.benchmark, f"Began {edition} of {track.title}, on dataset {edition.version}.", changes)
+    audit.record(
+        actor, track.benchmark, f"Began {edition} of {track.full_title}, on dataset {edition.version}.", changes
+    )
     if track.submissions.exists():
         _catch_up(edition)
     else:
@@ -60,7 +62,7 @@ def roll_back(actor: User, earlier: Edition) -> Edition:
     latest = live_editions(track)[-1]
     if all(getattr(latest, key) == value for key, value in fields.items()):
         raise BadInput(f"The track's {latest} already scores as {earlier} did.")
-    audit.record(actor, track.benchmark, f"Asked to roll {track.title} back to {earlier}.")
+    audit.record(actor, track.benchmark, f"Asked to roll {track.full_title} back to {earlier}.")
     return prepare(actor, Edition(track=track, **fields))
 
 
@@ -194,7 +196,7 @@ def switch(actor: User | None, edition: Edition, *, leaving: int | None = None) 
             end_superseded_waits()
             _end_overtaken(edition)
             without = f", without {counted(left, 'submission')}" if left else ""
-            audit.record(actor, track.benchmark, f"Switched the board of {track.title} to {edition}{without}.")
+            audit.record(actor, track.benchmark, f"Switched the board of {track.full_title} to {edition}{without}.")
             _pass_on(actor, track, edition, former)
             return
     if unfinished:
@@ -232,7 +234,7 @@ def retry_failed(actor: User, edition: Edition) -> None:
     ended = edition.evaluations.exclude(state__in=_STANDING)
     if count := leases.requeue(ended):
         audit.record(
-            actor, track.benchmark, f"Queued {counted(count, 'submission')} again in {edition} of {track.title}."
+            actor, track.benchmark, f"Queued {counted(count, 'submission')} again in {edition} of {track.full_title}."
         )
 
 
@@ -243,7 +245,7 @@ def discard(actor: User | None, edition: Edition) -> None:
     edition.state = Edition.State.DISCARDED
     edition.save(update_fields=["state"])
     leases.cancel(edition.evaluations.all())
-    audit.record(actor, track.benchmark, f"Discarded {edition} of {track.title}.")
+    audit.record(actor, track.benchmark, f"Discarded {edition} of {track.full_title}.")
 
 
 def switch_those_ready() -> None:

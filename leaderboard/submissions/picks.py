@@ -136,7 +136,7 @@ def reveal(actor: User, track: Track) -> None:
         raise BadInput(" ".join(obstacles))
     track.submissions.filter(_OFFERED, picked=False).update(reserve=True)
     audit.apply(track, {"state": Track.State.CLOSED, "revealed_at": timezone.now()})
-    audit.record(actor, track.benchmark, f"Revealed the final ranking of {track.title}.")
+    audit.record(actor, track.benchmark, f"Revealed the final ranking of {track.full_title}.")
 
 
 def finalists(edition: Edition, sub_track: str = "") -> set[UUID]:

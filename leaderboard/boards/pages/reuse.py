@@ -24,8 +24,9 @@ _SVG = "image/svg+xml; charset=utf-8"
 @public_page
 def reuse(request: HttpRequest, benchmark: str, track: str) -> HttpResponse:
     board = board_at(request, edition_at(request, benchmark, track))
+    address = board.edition.track.address
     context = about(board) | {
-        "formats": [(each.label, reverse(f"board-{end}", args=[benchmark, track])) for end, each in FORMATS.items()],
+        "formats": [(each.label, reverse(f"board-{end}", args=address)) for end, each in FORMATS.items()],
         "dimensions": () if board.sub_track else shown_dimensions(board.edition),
         "charts": [(each.title, link(board, "chart", each.key)) for each in charts_of(board, references_of(board))],
         "embed": request.build_absolute_uri(link(board, "embed", top=10)),

@@ -212,7 +212,7 @@ def _row(board: Board, entry: BoardEntry, best: tuple[bool, ...], scale: Scale, 
     answers = [(each.type, plain(each.held(entry.field_values))) for each in board.entry_fields]
     context = {"line": line, "entry": entry, "plotted": plotted, "pickable": pickable, "answers": answers}
     entered = [(name, link(board, "board", sub_track=name)) for name in entry.entered_only]
-    return render_to_string("boards/row.html", context | {"entered": entered})
+    return render_to_string("boards/row.html", context | {"entered": entered, "board": board})
 
 
 def cite(board: Board, references: Iterable[Reference]) -> list[CitedLine]:

@@ -14,6 +14,7 @@ from leaderboard import files
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks.access import organises
+from leaderboard.benchmarks.models import Track
 from leaderboard.submissions.choosing import last_choice, menus
 from leaderboard.submissions.outcomes import outcome_of, with_evaluations
 from leaderboard.submissions.runs import runner_facts, shown_runs
@@ -23,8 +24,14 @@ from leaderboard.submissions.visibility import managed_submissions, may_download
 @require_safe
 @login_required
 def mine(request: SignedInRequest) -> HttpResponse:
-    page = Paginator(with_evaluations(own_submissions(request.user)), 50).get_page(request.GET.get("page"))
-    return render(request, "submissions/mine.html", {"page": page, "outcomes": [outcome_of(each) for each in page]})
+    own = own_submissions(request.user)
+    entered = Track.objects.filter(pk__in=own.values("track")).exclude(phase="").order_by("position", "pk")
+    phases = {each.phase: each.phase_name for each in entered}
+    phase = request.GET.get("phase", "") if request.GET.get("phase") in phases else ""
+    shown = own.filter(track__phase=phase) if phase else own
+    page = Paginator(with_evaluations(shown), 50).get_page(request.GET.get("page"))
+    context = {"page": page, "outcomes": [outcome_of(each) for each in page], "phases": phases, "phase": phase}
+    return render(request, "submissions/mine.html", context)
 
 
 @require_safe

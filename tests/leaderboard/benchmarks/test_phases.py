@@ -5,6 +5,7 @@ from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks.access import is_admitted
 from leaderboard.benchmarks.organising import add_phase, change_phases, change_track, remove_phase
 from leaderboard.revising.regrading import switch_those_ready
+from leaderboard.submissions.picks import reveal
 from tests.leaderboard import making
 from tests.leaderboard.phasing import days, pass_days, phased
 
@@ -87,3 +88,10 @@ def test_a_phase_with_a_test_set_of_its_own_no_longer_follows(track):
     making.new_edition(practice, making.json_lines(making.exam_rows(key="B")))
     evaluation.refresh_from_db()
     assert (evaluation.keeps_test_set, evaluation.edition) == (False, own)
+
+
+def test_a_revealed_track_that_was_closed_by_hand_can_be_given_a_later_phase(db):
+    track = making.track(private_percent=50, rules={"state": "closed"})
+    reveal(making.user("organiser"), track)
+    change_track(None, track, {"phase": "evaluation"})
+    assert add_phase(None, track, {"phase": "post"}).status == "open"

@@ -55,7 +55,7 @@ class Place:
 # A route's parameter, or "route name:parameter", to its values at a place. Add yours here.
 PARAMETERS = {
     "benchmark": lambda place: [place.track.benchmark.slug],
-    "track": lambda place: [place.track.slug],
+    "track": lambda place: [place.track.segment],
     "submission": lambda place: [entry.pk for entry in place.entries],
     "id": lambda place: [entry.pk for entry in place.entries],
     "number": lambda place: place.track.editions.values_list("number", flat=True),
@@ -106,6 +106,8 @@ QUERIES = {
         *["declared.base"] * bool(place.track.entry_fields),
         "answer_length" if place.track.edition.version.dev_digest else "date",
     ],
+    # It is written into the address, where test_phases.py walks it.
+    "phase": lambda place: [],
     "share": lambda place: ["private"],
     "edition": lambda place: [place.track.editions.count()],
     "entry": lambda place: [[entry.pk, place.entries[-1].pk] for entry in place.entries[:-1]],

@@ -78,6 +78,8 @@ def test_a_late_entry_is_marked_and_told_where_it_would_have_stood(track, client
     assert client.get(f"{T}/board/entries/{late.pk}").json()["would_have_ranked"] == 2
     assert client.get(f"/api/v1/submissions/{late.pk}").json()["late"] is True
     assert client.get("/benchmarks/quiz/main/board.csv").text.splitlines()[1].endswith(",post,True")
+    rows = [client.get(each.get_absolute_url()).context["table"]["html"] for each in (practice, post)]
+    assert [html.count(">late</span>") for html in rows] == [0, 1]
     assert "Late entries" in client.get("/benchmarks/quiz/main/board.tex").text
     assert "late" in client.get(f"/benchmarks/quiz/main/entries/{late.pk}/badge.svg").text
 

@@ -10,6 +10,7 @@ from grading.reading.report import quote
 from leaderboard import files
 from leaderboard.catalogue.applications import forget_archive
 from leaderboard.catalogue.applying import apply, check_may_apply
+from leaderboard.catalogue.codabench import convert
 from leaderboard.catalogue.file.folders import Folder, unpack
 from leaderboard.catalogue.file.reading import read_folder
 from leaderboard.catalogue.file.tables import NAME
@@ -38,7 +39,10 @@ def _apply(lease: leases.Lease[Application]) -> None:
     job = lease.job
     leases.update(lease, step="Reading the files")
     with files.scratch_folder() as scratch, files.local_path(job.archive) as archive:
-        if not ((root := unpack(archive, scratch, settings.LIMITS)) / NAME).is_file():
+        root, told = scratch, {}
+        if job.codabench_packages is not None:
+            told = {"conversion": asdict(convert(archive, job.slug, scratch, job.codabench_packages))}
+        elif not ((root := unpack(archive, scratch, settings.LIMITS)) / NAME).is_file():
             raise BadInput(f"The archive has no {NAME} in its top folder.")
         folder = Folder(root)
         if job.slug not in ("", slug := folder.top.take("slug", str)):
@@ -49,7 +53,7 @@ def _apply(lease: leases.Lease[Application]) -> None:
             return leases.advance(lease, Stage.RUN)
         leases.update(lease, step="Comparing them with the site")
         plan = apply(spec, job.made_by, dry_run=job.dry_run, yes=job.yes, confirmed=job.confirmed, lease=lease)
-    leases.finish(lease, plan=asdict(plan), report={})
+    leases.finish(lease, plan=asdict(plan) | told, report={})
     if plan.applied or not job.keeps_archive:
         forget_archive(job)
     return None

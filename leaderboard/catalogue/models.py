@@ -20,6 +20,7 @@ class Application(Job):
     keeps_archive = models.BooleanField(
         default=False, help_text="Until it is applied, so that a plan can be confirmed."
     )
+    codabench_packages = models.JSONField(null=True, help_text="A list, if the archive is a Codabench bundle.")
 
     step = models.CharField(max_length=100, blank=True)
     report = models.JSONField(default=dict, help_text="Of the program that is being tried.")
@@ -30,6 +31,10 @@ class Application(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("console:application", args=[self.pk])
+
+    @property
+    def upload_url(self) -> str:
+        return reverse("console:apply" if self.codabench_packages is None else "console:codabench")
 
     @property
     def finished_plan(self) -> dict[str, Any] | None:

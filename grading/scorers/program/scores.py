@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ def totals_in(output: Output, keys: Sequence[str] = (), chosen: Mapping[str, Any
     """Of these metrics, or of all that are numbers. `chosen` are the scorer's settings. Raises `Unscored`."""
     check_ended_well(output.outcome)
     written = {key: _number(value) for key, value in _written(output).items()}
-    for key, formula in _computed(chosen or {}):
+    for key, formula in in_order((chosen or {}).get("computed", {})):
         [(name, keys_used)] = formula.items()
         parts = [written.get(each, math.nan) for each in keys_used]
         # The mean of only those that were written would reward leaving out the hard ones.
@@ -83,11 +83,13 @@ def totals_in(output: Output, keys: Sequence[str] = (), chosen: Mapping[str, Any
     return {key: written[key] for key in keys}
 
 
-def _computed(chosen: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """Each after those that it uses."""
-    formulas = chosen.get("computed", {})
+def in_order(formulas: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """The setting "computed", each after those that it uses. Raises `BadInput`."""
     uses = {key: chain(*formula.values()) for key, formula in formulas.items()}
-    return [(key, formulas[key]) for key in TopologicalSorter(uses).static_order() if key in formulas]
+    try:
+        return [(key, formulas[key]) for key in TopologicalSorter(uses).static_order() if key in formulas]
+    except CycleError as cycle:
+        raise BadInput(error(f"{quote(cycle.args[1][0])} is computed from itself.", "computed")) from None
 
 
 def scaled_totals(

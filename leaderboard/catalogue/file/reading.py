@@ -16,6 +16,7 @@ from grading.reading.items import in_a_form
 from grading.reading.report import quote
 from grading.scorers import REPORTED, get_scorer, scorer_classes
 from grading.scorers.program import COMPUTATIONS, ProgramScorer, declared
+from grading.scorers.program.scores import in_order
 from leaderboard.benchmarks.models import HostedFile, Page, ReferenceRow
 from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
 from leaderboard.catalogue.file import exact, keys, past_entries
@@ -197,6 +198,7 @@ class _Sets:
                 raise table.refusal(
                     "computed", f"Give {quote(key)} one of {', '.join(COMPUTATIONS)}, with a list of keys."
                 )
+        in_order(request["computed"])
         return ProgramSpec(parts, request | {"metrics": metrics})
 
     def _reference(self, table: Table) -> PublishedResult:

@@ -32,6 +32,7 @@ class PlanOut(Schema):
     benchmark: str
     changes: list[Change]
     reports: list[dict[str, Any]] = Field(description="For each new edition: `where`, `problems`, and its `report`.")
+    warnings: list[str]
     risks: dict[str, str] = Field(description="What would be lost or given away.")
     applied: bool
 

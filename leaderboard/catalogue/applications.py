@@ -14,6 +14,7 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.access import organises_any
 from leaderboard.benchmarks.models import Benchmark
 from leaderboard.benchmarks.organising import check_may_create
+from leaderboard.boards.exports import for_organisers
 from leaderboard.catalogue.applying import check_may_apply
 from leaderboard.catalogue.file.writing import zipped
 from leaderboard.catalogue.models import Application
@@ -70,7 +71,7 @@ def drop(application: Application) -> None:
 
 def download(actor: User, benchmark: Benchmark) -> StreamingHttpResponse:
     audit.record(actor, benchmark, "Downloaded the benchmark as a folder, with its labels.")
-    return StreamingHttpResponse(zipped(benchmark), content_type="application/zip")
+    return for_organisers.download(zipped(benchmark), "application/zip", f"{benchmark.slug}.zip")
 
 
 def remove_old_applications() -> int:

@@ -15,5 +15,6 @@ class Plan:
     benchmark: str
     changes: list[dict[str, Any]] = field(default_factory=list)
     reports: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     risks: dict[str, str] = field(default_factory=dict)
     applied: bool = False

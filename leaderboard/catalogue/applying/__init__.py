@@ -51,6 +51,7 @@ def apply(
     try:
         with staged(spec, lease) as stage, transaction.atomic():
             run = _begin(spec, actor)
+            stage.renew()
             rows = tracks.match_rows(run)
             if not spec.imported:
                 materials.settle(run, rows, stage)

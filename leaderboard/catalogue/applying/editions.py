@@ -7,6 +7,7 @@ from typing import Any
 from grading.problems import BadInput, error
 from grading.reading.report import counted, quote
 from grading.scorers import REPORTED, get_scorer
+from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit, references
 from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.benchmarks.differences import count_changes, describe_changes, differences
@@ -30,38 +31,52 @@ _CHOICES = ("scorer_signature", "private_percent", "chosen_metric", "sub_tracks"
 
 def settle(run: Run, spec: TrackSpec, row: Track, data: Data) -> None:
     base = latest_edition(row)
+    if run.spec.imported:
+        _settle_import(spec, _wanted(run, spec, row, data, base), data, base)
+        return
     if spec.scorer == REPORTED:
         edition = set_reported_board(run.actor, row, spec.settings)
     else:
-        edition = _settle_edition(run, spec, row, data, base)
+        edition = _settle_edition(run, spec, _wanted(run, spec, row, data, base), data, base)
     # Of a first edition, the report tells the rest.
     run.note(spec.segment, None if base else 1)
-    if not run.spec.imported:
-        _settle_references(run, past_entries.settle(run, spec, edition), edition)
-        run.note(spec.segment)
+    _settle_references(run, past_entries.settle(run, spec, edition), edition)
+    run.note(spec.segment)
 
 
-def _settle_edition(run: Run, spec: TrackSpec, row: Track, data: Data, base: Edition | None) -> Edition:
-    edition = _wanted(run, spec, row, data, base)
-    if row.edition and base and base != row.edition and _is_same(row.edition, edition):
-        regrading.discard(run.actor, base)
+def _settle_import(spec: TrackSpec, edition: Edition, data: Data, base: Edition | None) -> None:
+    """Nobody is there to confirm anything, and cited results come with a version, so that no edit of them is undone."""
+    if base and _is_same(base, edition):
+        return
+    row = edition.track
+    if (version := _stored_version(edition, DatasetVersion.Origin.IMPORT, base)) is None:
+        row.references.filter(imported=True).delete()
+        cited = (asdict(each) | {"test_digest": data.test.digest} for each in spec.published)
+        ReferenceRow.objects.bulk_create(ReferenceRow(track=row, imported=True, **each) for each in cited)
+        changes = count_changes(differences(load_whole(base.version.test_digest), data.whole)) if base else {}
+        version = _add_version(None, edition, DatasetVersion.Origin.IMPORT, data, changes)
+    edition.version, edition.switch_when_ready = version, True
+    regrading.prepare(None, edition)
+
+
+def _settle_edition(run: Run, spec: TrackSpec, edition: Edition, data: Data, base: Edition | None) -> Edition:
+    row = edition.track
+    if row.edition and _is_same(row.edition, edition):
+        if base and base != row.edition and base.switch_when_ready:
+            regrading.discard(run.actor, base)
+        elif base != row.edition:
+            run.plan.warnings.append(f"{spec.segment}: {base} was begun in the console, and is not in the file.")
         return row.edition
-    is_new = base is None or not _is_same(base, edition)
-    if base and not is_new:
+    if base and _is_same(base, edition):
         edition = base
-    elif not run.spec.imported:
-        _report(run, spec, edition, base, data)
-    if run.spec.imported:
-        if is_new:
-            edition.version, edition.switch_when_ready = _version(run, spec, edition, base, data), True
-            regrading.prepare(None, edition)
-        return edition
-    if edition.state != Edition.State.PREPARING:
-        return edition
     # The report still warns of them, but a new benchmark has hidden nothing yet.
-    run.risk(spec.segment, {} if run.is_new or edition.switch_when_ready else given_away(edition))
-    if is_new:
-        edition.version = _version(run, spec, edition, base, data)
+    if not (run.is_new or edition.switch_when_ready):
+        run.risk(spec.segment, given_away(edition))
+    if edition.pk is None:
+        changes, origin = _report(run, spec, edition, base, data), DatasetVersion.Origin.UPLOAD
+        edition.version = _stored_version(edition, origin, base) or _add_version(
+            run.actor, edition, origin, data, changes
+        )
         regrading.prepare(run.actor, edition)
     run.confirming(spec.segment, partial(confirm, run.actor, to_judge(edition)))
     if edition.state == Edition.State.PREPARING:
@@ -106,7 +121,8 @@ def _is_same(present: Edition, wanted: Edition) -> bool:
     return identity(present) == identity(wanted)
 
 
-def _report(run: Run, spec: TrackSpec, edition: Edition, base: Edition | None, data: Data) -> None:
+def _report(run: Run, spec: TrackSpec, edition: Edition, base: Edition | None, data: Data) -> dict[str, int]:
+    """Adds it to the plan, and says how many test items change."""
     new_test = data.whole if base is None or base.version.test_digest != data.test.digest else None
     report = report_on(edition, base, new_test)
     run.plan.reports.append(
@@ -117,28 +133,33 @@ def _report(run: Run, spec: TrackSpec, edition: Edition, base: Edition | None, d
             "report": asdict(report) | data.told,
         }
     )
+    return report.changes
 
 
-def _version(run: Run, spec: TrackSpec, edition: Edition, base: Edition | None, data: Data) -> DatasetVersion:
-    row, wanted = edition.track, content_of(edition.version)
-    origin = DatasetVersion.Origin.IMPORT if run.spec.imported else DatasetVersion.Origin.UPLOAD
+def _stored_version(edition: Edition, origin: str, base: Edition | None) -> DatasetVersion | None:
+    wanted = content_of(edition.version)
     if base and content_of(base.version) == wanted:
         return base.version
-    if earlier := row.versions.filter(origin=origin, **wanted).first():
-        return earlier
-    if run.spec.imported:
-        # Cited results come with a version, so that importing the same files again undoes no organiser's edit.
-        row.references.filter(imported=True).delete()
-        cited = (asdict(each) | {"test_digest": data.test.digest} for each in spec.published)
-        ReferenceRow.objects.bulk_create(ReferenceRow(track=row, imported=True, **each) for each in cited)
-    changes = count_changes(differences(load_whole(base.version.test_digest), data.whole)) if base else {}
-    openness = {name: wanted[name] for name in ("labels_public", "questions_public")}
-    return add_version(run.actor, row, spec.scorer, data.test, data.dev, origin=origin, changes=changes, **openness)
+    return edition.track.versions.filter(origin=origin, **wanted).first()
+
+
+def _add_version(
+    actor: User | None, edition: Edition, origin: DatasetVersion.Origin, data: Data, changes: dict[str, int]
+) -> DatasetVersion:
+    wanted = edition.version
+    facts: dict[str, Any] = {"labels_public": wanted.labels_public, "questions_public": wanted.questions_public}
+    return add_version(
+        actor, edition.track, wanted.scorer_name, data.test, data.dev, origin=origin, changes=changes, **facts
+    )
 
 
 def _have_switched(run: Run, spec: TrackSpec, edition: Edition) -> None:
     """Workers switch the board when it is graded again, unless more entries are left behind than were confirmed."""
     left = regrading.left_behind(edition).count()
+    if edition.track.is_frozen:
+        run.plan.warnings.append(
+            f"{spec.segment}: its frozen ranking is graded again. Links to the old one still show that."
+        )
     if left > (edition.may_leave or 0):
         lost = f"{counted(left, 'submission')} cannot be graded in {edition}, and would leave the board."
         run.risk(spec.segment, {f"left-{left}": lost})

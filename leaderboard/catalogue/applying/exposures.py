@@ -1,46 +1,58 @@
 """What a new edition shows of test sets that the benchmark kept hidden until now, in whichever track."""
 
+from copy import copy
 from dataclasses import dataclass
 
-from leaderboard.benchmarks.disclosure import Disclosure, may_share_items
+from leaderboard.benchmarks.disclosure import Audience, Disclosure, may_share_items
 from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition
 
 
 @dataclass(frozen=True)
 class Holding:
+    """What a track or phase shows of its test set, now or as soon as it opens."""
+
     title: str
     version: DatasetVersion
-    shown: Disclosure
+    questions: Audience
+    labels: bool
     releases_labels: bool
+    questions_now: Audience
+
+    @classmethod
+    def of(cls, edition: Edition) -> "Holding":
+        opened = copy(edition.track)
+        opened.opens_at = None
+        shown = Disclosure.of(opened, edition.version)
+        facts = shown.questions, shown.labels, opened.releases_labels, edition.disclosure.questions
+        return cls(opened.full_title, edition.version, *facts)
 
 
 def holdings(benchmark: Benchmark) -> list[Holding]:
-    rows = ((row, row.edition) for row in benchmark.tracks.select_related("edition__version"))
-    return [
-        Holding(row.full_title, edition.version, Disclosure.of(row, edition.version), row.releases_labels)
-        for row, edition in rows
-        if edition and not edition.is_reported
-    ]
+    editions = (row.edition for row in benchmark.tracks.select_related("edition__version"))
+    return [Holding.of(each) for each in editions if each and not each.is_reported]
 
 
 def exposures(edition: Edition, held: list[Holding]) -> dict[str, str]:
     """Under the keys that `safeguards.given_away` has for the same things."""
 
-    def holding(digest: str) -> list[Holding]:
+    def sharing(digest: str) -> list[Holding]:
         # A program's items are only ids, which say nothing of their content.
         alike = str.__eq__ if edition.program_file else may_share_items
         return [each for each in held if digest and alike(digest, each.version.test_digest)]
 
-    found, version, shown = {}, edition.version, edition.disclosure
-    hiding = [each for each in holding(version.dev_digest) if not each.shown.labels]
+    found, version, new = {}, edition.version, Holding.of(edition)
+    hiding = [each for each in sharing(version.dev_digest) if not each.labels]
     if hiding and all(each.version.dev_digest != version.dev_digest for each in held):
         found["dev"] = f"Its dev set is public, labels and all, and has items that are hidden in {hiding[0].title}."
-    if same := holding(version.test_digest):
-        releases = edition.track.releases_labels and not any(each.releases_labels for each in same)
-        if (shown.labels or releases) and not any(each.shown.labels for each in same):
-            found["labels"] = f"It makes labels public that are hidden in {same[0].title}."
-        if shown.questions > max(each.shown.questions for each in same):
-            found["questions"] = (
-                f"More people can download its questions than can those of {same[0].title}, which it shares."
-            )
+    if not (same := sharing(version.test_digest)):
+        return found
+    releases = new.releases_labels and not any(each.releases_labels for each in same)
+    if (new.labels or releases) and not any(each.labels for each in same):
+        found["labels"] = f"It gives out labels that are hidden in {same[0].title}."
+    if new.questions > max(each.questions for each in same) or new.questions_now > max(
+        each.questions_now for each in same
+    ):
+        found["questions"] = (
+            f"More people can download its questions than can those of {same[0].title}, which it shares."
+        )
     return found

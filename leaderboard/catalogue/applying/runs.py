@@ -33,7 +33,8 @@ class Run:
             self.plan.changes.append({"where": where, "action": event.action, "details": details})
 
     def risk(self, where: str, risks: Mapping[str, str]) -> None:
-        self.plan.risks |= {f"{where}:{key}": f"{where}: {text}" for key, text in risks.items()}
+        for key, text in risks.items():
+            self.plan.risks.setdefault(f"{where}:{key}", f"{where}: {text}")
 
     def confirming(self, where: str, change: Callable[[Collection[str]], None]) -> None:
         """Make a change whatever it gives away, and put that among the risks."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 
 from grading.datasets import Dataset
 from grading.limits import describe_size
@@ -18,7 +19,7 @@ from grading.scorers.program.files import read_files, zip_files
 from leaderboard import files
 from leaderboard.benchmarks import hosting, images
 from leaderboard.benchmarks.datasets import StoredSet, is_stored, store_set
-from leaderboard.benchmarks.models import DatasetVersion, Edition, HostedFile, Image, Track
+from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, HostedFile, Image, Track
 from leaderboard.catalogue.applying.runs import about
 from leaderboard.catalogue.applying.trials import trial_of
 from leaderboard.catalogue.file.folders import files_in
@@ -34,6 +35,7 @@ class Data:
 
     draft: Draft
     whole: Dataset
+    whole_dev: Dataset | None
     test: StoredSet
     dev: StoredSet | None
     warnings: tuple[Problem, ...]
@@ -73,6 +75,16 @@ class Stage:
             same = HostedFile.objects.filter(benchmark__slug=self.spec.slug, sha256=sha256_of(each.path)).first()
             self.hosted[each.name] = same.file if same else self.if_used(hosting.keep_file(each.path))
 
+    def renew(self) -> None:
+        """With the benchmark locked. Another run with the same files may have deleted them as it ended."""
+        for data in self.data.values():
+            for dataset, stored in ((data.whole, data.test), (data.whole_dev, data.dev)):
+                if dataset is not None and stored and not is_stored(stored.digest):
+                    store_set(get_scorer(data.draft.scorer_name), dataset)
+        for each in self.spec.files:
+            if not files.exists(self.hosted[each.name]):
+                hosting.keep_file(each.path)
+
     def if_used(self, name: str) -> str:
         """A hosted file or an image is deleted at the end, unless a row then names it."""
         self.tidying.callback(_delete_unused, name)
@@ -99,7 +111,7 @@ class Stage:
 
     def _stored(self, draft: Draft, test: Dataset, dev: Dataset | None, *report: Any) -> Data:
         name = draft.scorer_name
-        return Data(draft, test, self._store(name, test), self._store(name, dev) if dev else None, *report)
+        return Data(draft, test, dev, self._store(name, test), self._store(name, dev) if dev else None, *report)
 
     def _store(self, scorer: str, dataset: Dataset) -> StoredSet:
         if (key := (scorer, digest := dataset.digest())) not in self._sets:
@@ -115,14 +127,18 @@ class Stage:
 
 @contextmanager
 def staged(spec: BenchmarkSpec, lease: leases.Lease[Any] | None) -> Iterator[Stage]:
-    with ExitStack() as tidying:
-        stage = Stage(spec, lease, tidying)
+    stage = Stage(spec, lease, ExitStack())
+    try:
         stage.add_files()
         for track in spec.tracks:
             if track.scorer:
                 with about(f"track {track.segment}"):
                     stage.add_track(track)
         yield stage
+    finally:
+        with transaction.atomic():
+            list(Benchmark.objects.filter(slug=spec.slug).select_for_update(no_key=True))
+            stage.tidying.close()
 
 
 def sha256_of(path: Path) -> str:

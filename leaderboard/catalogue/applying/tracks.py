@@ -9,6 +9,7 @@ from django.utils import timezone
 from grading.reading.report import counted
 from leaderboard.benchmarks import audit, organising
 from leaderboard.benchmarks.models import Track
+from leaderboard.benchmarks.safeguards import cautions
 from leaderboard.catalogue.applying import editions
 from leaderboard.catalogue.applying.exposures import exposures, holdings
 from leaderboard.catalogue.applying.runs import Run, about
@@ -78,13 +79,12 @@ def settle(run: Run, rows: dict[str, Track], stage: Stage) -> None:
         _remove(run, row)
     for slug, specs in _by_track(run):
         _settle_track(run, slug, {rows[spec.segment]: spec for spec in specs}, stage)
-    for report in run.plan.reports:
-        row = run.benchmark.tracks.get(pk=rows[report["where"]].pk)
-        if edition := latest_edition(row):
-            found = exposures(edition, held)
-            run.risk(
-                row.segment, {key: text for key, text in found.items() if f"{row.segment}:{key}" not in run.plan.risks}
-            )
+    changed = {each["where"].partition("@")[0] for each in run.plan.changes}
+    renewed = {each["where"] for each in run.plan.reports}
+    for row in run.benchmark.tracks.filter(slug__in=changed):
+        run.plan.warnings += [f"{row.segment}: {text}" for text in cautions(row)]
+        if row.segment in renewed and (edition := latest_edition(row)):
+            run.risk(row.segment, exposures(edition, held))
 
 
 def _remove(run: Run, row: Track) -> None:

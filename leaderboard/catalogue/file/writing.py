@@ -22,7 +22,6 @@ from leaderboard.catalogue.file import exact, keys, past_entries
 from leaderboard.catalogue.file.folders import PARTS
 from leaderboard.catalogue.file.tables import NAME
 from leaderboard.evaluating.programs import scorer_of, stored_program
-from leaderboard.revising.drafts import latest_edition
 from leaderboard.revising.following import same_sets
 from leaderboard.revising.judge_names import shown_options
 
@@ -119,7 +118,7 @@ class _Writer:
         return {"file": self.add(self._free(stem.replace("//", "/"), ending), text.encode())}
 
     def _data(self, row: Track) -> Values:
-        if (edition := latest_edition(row)) is None:
+        if (edition := _settled(row)) is None:
             return {}
         version, folder = edition.version, "/".join(filter(None, [row.slug, row.phase]))
         data = {"task": version.scorer_name} | _USUAL
@@ -188,10 +187,15 @@ class _Writer:
         return [NAME, *self.contents, *self._places.values()]
 
 
+def _settled(row: Track) -> Edition | None:
+    """The board's edition, or the one that it is bound for. One that awaits an organiser's word is neither."""
+    return row.editions.filter(state=Edition.State.PREPARING, switch_when_ready=True).first() or row.edition
+
+
 def _follows(row: Track) -> bool:
     if not (row.keeps_test_set and (previous := row.previous_phase)):
         return False
-    own, earlier = latest_edition(row), latest_edition(previous)
+    own, earlier = _settled(row), _settled(previous)
     return same_sets(own.version, earlier.version) if own and earlier else own == earlier
 
 

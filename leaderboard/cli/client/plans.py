@@ -17,6 +17,8 @@ def show_plan(plan: Answer) -> None:
         sections.setdefault(each["where"], []).extend(_report(each))
     for where, lines in sections.items():
         print("/".join(filter(None, [plan["benchmark"], where])), *(f"  {plain(line)}" for line in lines), sep="\n")
+    for warning in plan["warnings"]:
+        tell(f"warning: {plain(warning)}")
     for each in plan["reports"]:
         warnings = [*map(str, problems_in(each)), *(plain(one["message"]) for one in each["report"]["overlaps"])]
         for warning in warnings:

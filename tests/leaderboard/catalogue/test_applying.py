@@ -70,7 +70,7 @@ def test_applying_again_changes_nothing_even_after_a_close_and_a_reveal(folder, 
 
 def test_a_phase_that_was_closed_by_hand_stays_closed(folder):
     apply_folder(write(folder, QUIZ + PHASES))
-    change_track(None, Track.objects.get(phase="evaluation"), {"state": "closed"})
+    change_track(None, Track.objects.get(phase="evaluation"), {"state": "closed"}, ["opening"])
     assert apply_folder(folder).changes == []
     assert Track.objects.get(phase="post-evaluation").status == "open"
 

@@ -1,9 +1,10 @@
-import shutil
 from dataclasses import replace
 
 import pytest
+from django.utils.encoding import force_bytes
 
 from grading.problems import BadInput
+from grading.scorers.program.files import write_files
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.benchmarks.shares import private_items
 from leaderboard.catalogue.applying import apply_folder
@@ -13,10 +14,10 @@ from leaderboard.catalogue.file.writing import zipped
 from leaderboard.catalogue.importing import install
 from leaderboard.catalogue.samples import sample_benchmarks
 from leaderboard.revising.following import scoring_of
+from tests import programs
 from tests.bundles import need_sandbox
 from tests.leaderboard import making
 from tests.leaderboard.catalogue.folders import PHASES, QUIZ, everything, questions, write
-from tests.needs import ROOT
 
 pytestmark = pytest.mark.django_db
 
@@ -81,10 +82,14 @@ slug = "main"
 title = "Main"
 task = "program"
 program = "program"
-test = "reference"
-dev = "reference/labels.csv"
-public = "public"
-example = "public/answers.csv"
+test = "truth.txt"
+dev = "dev"
+public = "input"
+ingestion = "ingestion"
+input = "input"
+example = "code"
+metrics = [{ key = "right", percent = true }, { key = "wrong", lower_is_better = true, digits = 0 }]
+rank_by = "wrong"
 minutes = 3
 """
 
@@ -145,10 +150,12 @@ def test_phases_pages_files_and_the_private_share_are_the_same_on_another_site(t
 
 def test_a_scoring_program_is_the_same_on_another_site_and_a_broken_one_leaves_nothing(tmp_path):
     need_sandbox()
-    given = write(shutil.copytree(ROOT / "examples/scoring-program", tmp_path / "given"), PROGRAM)
-    (given / "program/requirements.txt").unlink()
+    (write(given := tmp_path / "given", PROGRAM) / "truth.txt").write_text("aaaa")
+    folders = {"program": programs.program(programs.ITEMS), "ingestion": programs.INGESTION, "code": programs.model()}
+    for name, held in (folders | {"input": {"questions.txt": "aaab"}, "dev": {"truth.txt": "bbbb"}}).items():
+        write_files({inner: force_bytes(text) for inner, text in held.items()}, given / name)
     [report] = apply_folder(given).reports
-    assert report["report"]["trial"]["scores"]
+    assert [each["text"] for each in report["report"]["trial"]["scores"]] == ["75.000%", "1"]
     check_round_trip(tmp_path / "pulled")
 
     before = everything()

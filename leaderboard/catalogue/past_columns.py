@@ -104,7 +104,7 @@ def roles_in(edition: Edition) -> dict[str, Role]:
     cohort = edition.scorer.cohort_label
     return {
         **{key: Role(key.capitalize(), (key, *others)) for key, others in COLUMNS.items()},
-        STACKED: Role("Name, and organisation on the next line"),
+        STACKED: Role("Name above organisation"),
         **{score_role(each): Role(f"Score: {each.label}", _headings_of(each)) for each in edition.score_metrics},
         **({"cohort": Role(cohort, ("cohort", cohort))} if edition.cohorts else {}),
         **{key: Role(key.capitalize(), (key, *others)) for key, others in OPTIONAL.items()},

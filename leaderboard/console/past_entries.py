@@ -53,6 +53,7 @@ class PastBoardForm(forms.Form):
             self.fields["other_set"].help_text = "Only if it is not the board's own. They are then not ranked."
             return
         size = f", of {edition.version.test_size:,} questions" * bool(edition.version.test_size)
+        size += ", whose labels are public" * edition.version.labels_public
         asked: Any = self.fields["measured_on"]
         asked.choices = [
             ("this", f"This track's own test set{size}. They are ranked with its entries."),

@@ -97,6 +97,8 @@ def _answer(request: SignedInRequest, benchmark: Benchmark, form: AnswerForm) ->
             skipped.append((f"request {key}", "It has been answered for the whole benchmark, or is gone."))
         elif row.state not in (seen, state):
             skipped.append((row.team.name, f"The request was {row.state} after you opened the page."))
+        elif state == State.APPROVED and seen == State.DECLINED and State.ASKED in data["ticked"].values():
+            skipped.append((row.team.name, "To lift a refusal, approve it apart from the unanswered requests."))
         else:
             chosen.append((row.team, track if data["scope"] else row.track))
     for team, scope in dict.fromkeys(chosen):

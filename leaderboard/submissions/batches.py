@@ -55,12 +55,16 @@ def moderate_many(
         raise BadInput(error("Give a reason. The teams will read it.", "reason"))
     own = Submission.objects.filter(track__benchmark=benchmark).select_related("system", "team", "track")
     found, batch = own.in_bulk(list(entries)), Batch()
+    # Whoever ticks a whole page to clear its reviews does not mean to lift the bans on it.
+    reviewing = action == "accept" and any(seen.startswith(Standing.IN_REVIEW) for seen in entries.values())
     for key, seen in entries.items():
         if (entry := found.get(key)) is None:
             batch.skipped.append(Skipped(key, str(key), _GONE))
             continue
         name = f"{entry.system} by {entry.team} in {entry.track.full_title}"
         try:
+            if reviewing and seen.startswith(BARRED):
+                raise BadInput("To restore a hidden or disqualified entry, accept it apart from those in review.")
             _moderate(actor, entry, action, seen, reason)
             batch.done.append(key)
         except (BadInput, Submission.DoesNotExist) as refusal:

@@ -45,6 +45,10 @@ def test_entries_of_several_tracks_are_accepted_at_once_but_none_that_changed_un
     assert done == ("success", "Accepted: 1.")
     assert changed[1].startswith("Skipped Something rude by a in One. The team changed")
     assert barred[1].startswith("Skipped System c by c in One. It is now disqualified")
+    send(ALL, do="accept", ticked=boxes(ALL))
+    assert standings(waiting) == ["accepted", "accepted", "disqualified"]
+    send(ALL, do="accept", ticked=boxes(f"{ALL}?show=barred"))
+    assert standings(waiting) == ["accepted"] * 3
 
 
 def test_the_list_shows_all_that_accepting_would_publish(waiting):

@@ -7,8 +7,10 @@ from leaderboard.benchmarks.organising import change_track
 from leaderboard.boards.analysis.overview import overview_of, present_boards
 from leaderboard.boards.ranking.board import board_of
 from leaderboard.operations.damage import check_and_mend
+from leaderboard.revising import drafts, regrading
 from leaderboard.revising.reported_boards import set_reported_board
 from leaderboard.submissions.rules import NotAccepted
+from leaderboard.submissions.uploads import Upload
 from tests.leaderboard import making
 from tests.leaderboard.console.forms import console_path
 from tests.leaderboard.console.test_past_entries import send
@@ -100,3 +102,16 @@ def test_a_track_with_a_test_set_stays_one_and_is_never_averaged_with_reported_s
     old.state, other = "open", making.track("quiz/other")
     assert overview_of(present_boards([track, old])) is None
     assert [each.edition.track for each in overview_of(present_boards([track, old, other])).boards] == [track, other]
+
+
+def test_a_test_set_that_is_uploaded_later_starts_hidden_and_is_not_ranked_with_the_reported_scores(old, tmp_path):
+    change_track(user("organiser"), old, {"daily_quota": 5})
+    (path := tmp_path / "test.jsonl").write_bytes(making.json_lines(making.exam_rows()))
+    draft = drafts.begin(user("organiser"), old, Upload(path, path.name), scorer_name="exams")
+    making.work()
+    edition = drafts.save(user("organiser"), draft)
+    assert browser_of("organiser").get(console_path("editions", old)).context["losses"]
+    regrading.switch(user("organiser"), edition)
+    old.refresh_from_db()
+    assert (ranked(old), old.edition.version.labels_public) == ([], False)
+    assert len(board_of(old.editions.get(number=1)).rows) == 2

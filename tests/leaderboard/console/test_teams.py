@@ -68,6 +68,8 @@ def test_requests_of_several_tracks_are_answered_at_once_but_none_that_was_answe
         ("success", "Approved: 2."),
         ("warning", "Skipped c. The request was declined after you opened the page."),
     ]
+    ask("d", tracks[0])
+    assert send(TEAMS, ticked=boxes(TEAMS), state="approved")[1][1].startswith("Skipped c. To lift a refusal")
     assert [admitted(who, tracks) for who in "abc"] == [[True, False], [False, True], [False, False]]
 
 

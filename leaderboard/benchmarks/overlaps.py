@@ -79,7 +79,8 @@ def _offered(track: Track, version: DatasetVersion, *, same_benchmark: bool) -> 
     if version.dev_digest and (same_benchmark or not track.is_future_phase):
         yield _PublicFile(f"the dev set of {where}", version.dev_digest, True, same_benchmark)
     shown = Disclosure.of(track, version)
-    if same_benchmark and track.releases_labels and track.is_closed:
+    current = track.edition is not None and track.edition.version_id == version.pk
+    if same_benchmark and track.releases_labels and track.is_closed and current:
         yield _PublicFile(f"the released test set of {where}", version.test_digest, True, same_benchmark)
     if shown.questions >= Audience.ACCOUNTS or (same_benchmark and not shown.questions_hidden):
         yield _PublicFile(f"the test set of {where}", version.test_digest, shown.labels, same_benchmark)

@@ -59,6 +59,14 @@ def find(tracks: QuerySet[Track], benchmark: str, track: str) -> Track | None:
     raise UnknownPhase(f"{benchmark}/{slug}", phase, [each.phase for each in found])
 
 
+def load_sisters(tracks: list[Track]) -> None:
+    """One query for tracks of one benchmark, where each would make its own."""
+    if phased := [each for each in tracks if each.phase]:
+        rows = sorted([phased[0], *phased[0].sisters], key=lambda each: (each.position, each.pk))
+        for track in phased:
+            track.sisters = [each for each in rows if each != track]
+
+
 def knock_on(phases: list[Track], asked: Mapping[Track, Fields]) -> dict[Track, dict[str, Any]]:
     """The fields to set in each of a track's phases, for the changes that were asked of some.
 

@@ -10,9 +10,12 @@ from leaderboard.benchmarks.organising import add_phase, change_track
 from leaderboard.revising.regrading import follow
 from leaderboard.submissions.models import Submission
 
+# Fixed, so that a date is the same when a minute turns during a test.
+_START = timezone.now().replace(second=0, microsecond=0)
+
 
 def days(count):
-    return timezone.now().replace(second=0, microsecond=0) + timedelta(days=count)
+    return _START + timedelta(days=count)
 
 
 def phased(track, **later):

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from leaderboard.benchmarks import terms
 from leaderboard.benchmarks.access import visible_benchmarks
 from leaderboard.benchmarks.models import Benchmark, Edition
+from leaderboard.benchmarks.phases import load_sisters
 from leaderboard.boards.analysis.overview import overview_of, present_boards
 from leaderboard.boards.cache import until_changed
 from leaderboard.boards.exports.formats import bibtex
@@ -70,6 +71,7 @@ def _bibtex(request: HttpRequest, benchmark: Benchmark) -> str:
 
 
 def _glances(benchmark: Any) -> list[dict[str, Any]]:
+    load_sisters(benchmark.visible_tracks)
     for track in benchmark.visible_tracks:
         track.edition.track = track
     return [{"track": track, **_glance(track.edition)} for track in benchmark.visible_tracks]

@@ -4,6 +4,7 @@ from pathlib import Path
 from django.conf import settings
 
 from tests.leaderboard import making
+from tests.leaderboard.console.forms import set_rules
 from tests.leaderboard.phasing import days, pass_days, phased
 
 CONSOLE = "/console/benchmarks/quiz/main"
@@ -33,6 +34,15 @@ def test_a_console_page_stays_in_its_phase_and_links_to_the_same_tab_of_the_othe
     assert page.redirect_chain == [(f"{CONSOLE}@post/entries/?show=review", 302)]
     assert [href for _, href, _ in page.context["steps"]] == [f"{CONSOLE}@{at}/entries/" for at in ("practice", "post")]
     assert making.browser_of("ada").get(f"{CONSOLE}/entries/").status_code == 404
+
+
+def test_the_rules_form_moves_the_next_opening_and_confirms_a_release(track):
+    practice, post = phased(track, post={})
+    assert set_rules(practice, closes_at=f"{(closes := days(3)):%Y-%m-%dT%H:%M}") == {}
+    assert set_rules(post, opens_at=f"{days(2):%Y-%m-%dT%H:%M}").keys() == {"opens_at"}
+    assert (set_rules(post, opens_at=""), post.opens_at) == ({}, closes)
+    assert set_rules(post, phase="practice").keys() == {"phase"}
+    assert set_rules(practice, releases_labels="on").keys() == {"release"}
 
 
 def test_only_a_phase_without_entries_is_removed(track):

@@ -67,7 +67,8 @@ def send_due_announcements() -> int:
         with _Smtp() if settings.EMAIL_BACKEND.endswith(".smtp.EmailBackend") else get_connection() as connection:
             while time.monotonic() < until and (delivery := _due().select_related("announcement", "user").first()):
                 sent += _send(delivery, connection)
-    except OSError as error:
+    # smtplib raises the second for a password that is not ASCII.
+    except (OSError, UnicodeError) as error:
         log.warning("The mail server does not take announcements: %s", error)
         _due().update(state=State.DELAYED, due_at=timezone.now() + SERVER_PAUSE)
     return sent

@@ -75,9 +75,9 @@ def _own(request: SignedInRequest, slug: str) -> Benchmark:
     return found
 
 
-def _own_announcement(request: SignedInRequest, slug: str, number: int) -> Announcement:
-    if (found := _own(request, slug).announcements.filter(pk=number).first()) is None:
-        raise Http404(f"{slug} has no announcement {number}.")
+def _numbered(benchmark: Benchmark, number: int) -> Announcement:
+    if (found := benchmark.announcements.filter(pk=number).first()) is None:
+        raise Http404(f"{benchmark.slug} has no announcement {number}.")
     return found
 
 
@@ -96,12 +96,17 @@ def announce(request: SignedInRequest, benchmark: str, asked: AnnouncementIn) ->
     return Status(201, posting.post(request.user, found, asked.title, asked.text, site))
 
 
+@router.get(_ONE, response={200: AnnouncementOut, **refusals(404)})
+def read_announcement(request: HttpRequest, benchmark: str, announcement: int) -> Announcement:
+    return _numbered(_find(request, benchmark), announcement)
+
+
 @router.patch(_ONE, auth=SIGNED_IN, response={200: AnnouncementOut, **_REFUSALS})
 def change_announcement(
     request: SignedInRequest, benchmark: str, announcement: int, asked: AnnouncementChange
 ) -> Announcement:
     """For organisers. Nobody is mailed twice."""
-    found, site = _own_announcement(request, benchmark, announcement), request.build_absolute_uri("/")
+    found, site = _numbered(_own(request, benchmark), announcement), request.build_absolute_uri("/")
     words = asked.model_dump(exclude={"mail"}, exclude_none=True)
     return posting.change(request.user, found, words, site if asked.mail else "")
 
@@ -109,5 +114,5 @@ def change_announcement(
 @router.delete(_ONE, auth=SIGNED_IN, response={204: None, **_REFUSALS})
 def remove_announcement(request: SignedInRequest, benchmark: str, announcement: int) -> Status[None]:
     """For organisers. Messages that have yet to go are dropped."""
-    posting.remove(request.user, _own_announcement(request, benchmark, announcement))
+    posting.remove(request.user, _numbered(_own(request, benchmark), announcement))
     return Status(204, None)

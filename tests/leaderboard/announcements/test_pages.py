@@ -84,7 +84,8 @@ def test_only_organisers_write_through_the_api_and_see_the_mail(track, client, s
     assert (made[3].json()["id"], made[3].json()["mail"]["waiting"]) == (made[2].json()["id"], 1)
     assert [(each["text"], each["mail"]) for each in ada.get(API).json()] == [("a\nb", None)]
     one = f"{API}/{made[2].json()['id']}"
-    assert organiser.patch(one, {"text": "c"}, "application/json").json()["text"] == "c"
+    organiser.patch(one, {"text": "c"}, "application/json")
+    assert client.get(one).json()["text"] == "c"
     assert [each.delete(one).status_code for each in (ada, organiser, organiser)] == [403, 204, 404]
 
 

@@ -48,6 +48,8 @@ def _across(present: dict[str, Track], specs: list[TrackSpec]) -> dict[str, Trac
 def _create(run: Run, spec: TrackSpec) -> Track:
     row = Track(benchmark=run.benchmark, slug=spec.slug)
     fields = audit.differing(row, _fields(spec, row))
+    # It is set with the other rules later, so that a site without mail refuses it.
+    fields.pop("needs_verified_email", None)
     row = Track.objects.create(
         benchmark=run.benchmark, slug=spec.slug, **{name: new for name, (_, new) in fields.items()}
     )

@@ -92,6 +92,15 @@ def test_a_failure_in_the_last_track_undoes_all(entered, folder):
     assert everything() == before
 
 
+def test_a_new_track_may_require_verified_addresses_only_where_the_site_has_mail(folder, settings):
+    write(folder, f"{QUIZ}needs_verified_email = true\n{PHASES}")
+    with pytest.raises(BadInput, match="sends no e-mail"):
+        apply_folder(folder)
+    settings.SENDS_MAIL = True
+    apply_folder(folder)
+    assert [each.needs_verified_email for each in Track.objects.all()] == [True, True]
+
+
 def test_corrected_labels_are_graded_and_switched_to_with_no_worker(entered, folder):
     assert command("apply", write(folder, test=questions(answer="no")))[1] == ""
     edition = Track.objects.get().edition

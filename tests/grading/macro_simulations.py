@@ -23,8 +23,10 @@ def exams():
     dataset = link_translations(dataset, folder / "parallel_questions.jsonl")
 
     def scores(choose):
-        choices = {item.id: item.question["choices"] for item in dataset.items}
-        given = {key: choose(each, key=lambda label, each=each: len(each[label])) for key, each in choices.items()}
+        asked = {item.id: item.question for item in dataset.items}
+        given = {
+            key: each["labels"][each["choices"].index(choose(each["choices"], key=len))] for key, each in asked.items()
+        }
         return scorer.score(dataset, given)["accuracy"]
 
     clusters, languages = zip(*((item.cluster, item.slices["language"]) for item in dataset.items), strict=True)

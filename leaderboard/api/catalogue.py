@@ -137,7 +137,7 @@ def read_track(request: HttpRequest, benchmark: str, track: str) -> dict[str, An
         "signature": edition.signature,
         "cohorts": list(edition.cohorts),
         "entry_fields": found.asked_fields,
-        "sub_tracks": edition.sub_tracks_of(),
+        "sub_tracks": edition.shown_sub_tracks(),
         "limits": {
             "predictions_bytes": settings.LIMITS.predictions_bytes,
             "bundle_bytes": found.bundle_limit if found.accepts_bundles else None,

@@ -1,6 +1,6 @@
 """Who may see what of a track, now. Pages, exports and warnings all ask this. Organisers see everything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,11 @@ class Disclosure:
     """Whether the dev set and the format of predictions are offered. A phase that has not opened offers nothing."""
     scores_when: str = "when the track closes"
     """What `scores` wait for, in words."""
+
+    def with_sub_tracks(self, track: "Track", dimension: str) -> "Disclosure":
+        """Their names say something of the questions, so a surprise language stays one until the track opens."""
+        known = not track.is_upcoming or self.questions == Audience.ANYONE
+        return replace(self, sub_tracks=dimension) if dimension and known else self
 
     def smallest_of(self, dimension: str) -> int | None:
         return 1 if self.sub_tracks and dimension == self.sub_tracks else self.smallest_slice

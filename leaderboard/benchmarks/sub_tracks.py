@@ -84,14 +84,15 @@ def rule_of(edition: Edition, cohort: str, digest: str = "") -> Rule | None:
     return lambda answered: ids_in(edition, entered_by(edition, cohort, answered, digest), digest)
 
 
-def find_sub_track(edition: Edition, cohort: str, typed: str) -> str:
+def find_sub_track(edition: Edition, cohort: str, typed: str, *, organiser: bool = False) -> str:
     """The name that a person means, in any case. Blank stays blank."""
-    names = edition.sub_tracks_of(cohort)
-    if not typed or typed in names:
+    if not typed:
+        return ""
+    if typed in (names := edition.sub_tracks_of(cohort) if organiser else edition.shown_sub_tracks(cohort)):
         return typed
     if found := next((name for name in names if name.casefold() == typed.strip().casefold()), ""):
         return found
-    choice = f"Choose one of: {', '.join(names)}." if names else "It has none."
+    choice = f"Choose one of: {', '.join(names)}." if names else "It shows none."
     raise BadInput(f"This board has no sub-track {quote(typed)}. {choice}")
 
 

@@ -37,25 +37,35 @@ def _candidates(track: Track) -> QuerySet[Evaluation]:
     return bundles.exclude(submission__standing__in=BARRED).select_related("submission__system")
 
 
-def _choice(track: Track, candidates: list[Evaluation]) -> Evaluation:
+def _choice(track: Track, candidates: list[Evaluation], sub_track: str = "") -> Evaluation:
     """The one that the team chose, or else the one that counts for it. Scores that it cannot see decide nothing."""
     assert track.edition
     metric = track.edition.ranked_by
     by_date = track.scores_at_close or track.listing in (Track.Listing.LAST, Track.Listing.PICKED)
 
     def precedence(each: Evaluation) -> tuple[object, ...]:
-        entry, score = each.submission, 0 if by_date else metric.order(each.scores.get(metric.key, {}).get("value"))
+        totals = each.sub_tracks.get(name=sub_track).scores if sub_track else each.scores
+        entry, score = each.submission, 0 if by_date else metric.order(totals.get(metric.key, {}).get("value"))
         private, picked = entry.visibility == Submission.Visibility.PRIVATE, entry.picked and track.has_picks
         return not entry.to_carry, not picked, private, score, -entry.created_at.timestamp()
 
     return min(candidates, key=precedence)
 
 
+def _choices(track: Track, candidates: list[Evaluation]) -> list[Evaluation]:
+    """One for the overall board, and one for each sub-track. Often they are the same."""
+    names = sorted({name for each in candidates for name in each.entered})
+    boards = {"": [each for each in candidates if not each.not_entered]}
+    boards |= {name: [each for each in candidates if name in each.entered] for name in names}
+    return list(dict.fromkeys(_choice(track, rivals, name) for name, rivals in boards.items() if rivals))
+
+
 def chosen_beside(submission: Submission) -> Submission | None:
-    """The bundle of this entry's team and cohort that is carried, as things stand."""
+    """The bundle of this entry's team and cohort that is carried, as things stand. Of several, this one if it is."""
     track = submission.track
     own = _candidates(track).filter(submission__team=submission.team, submission__cohort=submission.cohort)
-    return _choice(track, list(own)).submission if own else None
+    chosen = [each.submission for each in _choices(track, list(own))]
+    return submission if submission in chosen else next(iter(chosen), None)
 
 
 def why_not_carried(submission: Submission) -> str:
@@ -111,15 +121,17 @@ def _carry_into(track_id: int) -> int:
         return 0
     current, *preparing = live_editions(track)
     for candidates in owed_to(track):
-        chosen = _choice(previous, candidates)
+        chosen = _choices(previous, candidates)
+        settled = all(each.submission.to_carry and not each.not_entered for each in chosen)
         # One that is still being run may fail, or turn out the best.
-        if any(not each.scores for each in ([chosen] if chosen.submission.to_carry else candidates)):
+        if not all(each.scores or each.entered for each in (chosen if settled else candidates)):
             continue
-        copied = {name: getattr(chosen.submission, name) for name in _COPIED}
-        entry = track.submissions.create(version=current.version, carried=True, created_at=track.opens_at, **copied)
-        enqueue(entry, current)
-        for edition in preparing:
-            enqueue_regrading([entry], edition)
-        log_change(None, entry, "Carried over")
-        count += 1
+        for each in chosen:
+            copied = {name: getattr(each.submission, name) for name in _COPIED}
+            entry = track.submissions.create(version=current.version, carried=True, created_at=track.opens_at, **copied)
+            enqueue(entry, current)
+            for edition in preparing:
+                enqueue_regrading([entry], edition)
+            log_change(None, entry, "Carried over")
+        count += len(chosen)
     return count

@@ -4,6 +4,7 @@ The real set is the population. The systems are rules, so that their scores on t
 """
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,11 +48,8 @@ def xquad():
 
 
 def _clause(item, choose):
-    def pairs(text):
-        return set(zip(text, text[1:], strict=False))
-
-    asked = pairs(item.question["question"])
-    return choose(re.split("[.,،。，]", item.context["passage"]), key=lambda clause: len(pairs(clause) & asked))
+    asked = set(pairwise(item.question["question"]))
+    return choose(re.split("[.,،。，]", item.context["passage"]), key=lambda clause: len(asked & set(pairwise(clause))))
 
 
 def simulate(metric, first, second, clusters, slices, share):

@@ -63,6 +63,15 @@ def new_edition(track, test, *, scorer="exams", settings=None, dev=None, private
     return edition
 
 
+def divide(track, sub_tracks="language", macro_average=""):
+    """Begin an edition that differs from the track's in these alone."""
+    base = track.edition
+    edition = draft_edition(base.version, base.settings, base.private_percent, "", sub_tracks, macro_average)
+    prepare(None, edition)
+    track.refresh_from_db()
+    return edition
+
+
 def track(address="quiz/main", test=None, *, rules=None, **edition):
     """An open track, organised by the user "organiser". `rules` are fields of `Track`."""
     slug, track_slug = address.split("/")

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -132,6 +131,9 @@ class Edition(models.Model):
         declared = self.declared_sub_tracks
         return declared.get(cohort, []) if cohort else sorted({name for names in declared.values() for name in names})
 
+    def shown_sub_tracks(self, cohort: str = "") -> list[str]:
+        return self.sub_tracks_of(cohort) if self.sub_tracks and self.disclosure.sub_tracks else []
+
     def scored_by_item(self, metric: Metric) -> bool:
         """False for a bare total, as of a scoring program, which has no interval, test or slices."""
         if self.is_reported:
@@ -155,7 +157,7 @@ class Edition(models.Model):
 
     @property
     def disclosure(self) -> Disclosure:
-        return replace(Disclosure.of(self.track, self.version), sub_tracks=self.sub_tracks)
+        return Disclosure.of(self.track, self.version).with_sub_tracks(self.track, self.sub_tracks)
 
     @property
     def late_for(self) -> Track | None:

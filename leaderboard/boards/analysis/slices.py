@@ -38,8 +38,9 @@ class CohortBest:
 
 
 def shown_dimensions(edition: Edition) -> tuple[Dimension, ...]:
-    hidden = why_no_slices(edition)
-    return tuple(each for each in edition.dimensions if not hidden or each.key == edition.sub_tracks)
+    if why_no_slices(edition):
+        return tuple(each for each in edition.dimensions if each.key == edition.disclosure.sub_tracks)
+    return edition.dimensions
 
 
 def dimensions_within(board: Board, *entries: BoardEntry) -> tuple[Dimension, ...]:

@@ -29,4 +29,4 @@ def showings_of(board: Board, entry: BoardEntry, *, public: bool = False) -> lis
             apart = board_of(edition, board.cohort, public=True, sub_track=name)
         return Showing(apart, apart.row_of(entry.submission))
 
-    return [] if entry.reported else list(map(showing, edition.sub_tracks_of(board.cohort)))
+    return [] if entry.reported else list(map(showing, edition.shown_sub_tracks(board.cohort)))

@@ -56,7 +56,7 @@ def document(board: Board, entries: Sequence[BoardEntry], count: int, search: st
         "source_language": board.cohort,
         "final": board.final,
         "sub_track": board.sub_track,
-        "sub_tracks": edition.sub_tracks_of(board.cohort),
+        "sub_tracks": edition.shown_sub_tracks(board.cohort),
         "macro_average": edition.macro_average * board.is_macro,
         "phase": edition.track.phase,
         "frozen": edition.track.is_frozen,

@@ -170,7 +170,10 @@ def _laid_out(board: Board, comparison: Comparison) -> dict[str, Any]:
         "lines": [first, second],
         "headline": headline,
         "partial": [
-            (line, [name for name in board.edition.sub_tracks_of(board.cohort) if name not in line.entry.entered_only])
+            (
+                line,
+                [name for name in board.edition.shown_sub_tracks(board.cohort) if name not in line.entry.entered_only],
+            )
             for line in (first, second)
             if line.entry.entered_only
         ],

@@ -162,7 +162,7 @@ def _tabs(
                 link(board, "board", sub_track=each, **({} if name == "board" else {"share": ""})),
                 each == board.sub_track,
             )
-            for each in edition.sub_tracks_of(board.cohort)
+            for each in edition.shown_sub_tracks(board.cohort)
         ],
         "cohorts": [
             Tab(

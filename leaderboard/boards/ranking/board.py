@@ -227,7 +227,8 @@ def board_of(
     """
     track = edition.track
     cohort = cohort_key(edition, cohort or edition.cohort_keys[0])
-    final, sub_track = has_final_ranking(edition) and not public, find_sub_track(edition, cohort, sub_track)
+    final = has_final_ranking(edition) and not public
+    sub_track = find_sub_track(edition, cohort, sub_track, organiser=organiser)
     if not (organiser or edition.disclosure.scores):
         # Its mark follows the log, for the reference rows, and is never that of the organisers' full board.
         return Board(
@@ -288,9 +289,9 @@ def rank_of(submission: Submission, sub_track: str = "") -> int | None:
     edition = track.edition
     if edition is None or submission.cohort not in edition.cohort_keys:
         return None
-    if sub_track not in ("", *edition.sub_tracks_of(submission.cohort)):
-        return None
     edition.track = track
+    if sub_track and sub_track not in edition.shown_sub_tracks(submission.cohort):
+        return None
     row = board_of(edition, submission.cohort, sub_track=sub_track).row_of(submission.pk)
     return row.rank if row else None
 

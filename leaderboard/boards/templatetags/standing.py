@@ -16,6 +16,7 @@ from leaderboard.submissions.outcomes import current_evaluation
 
 register = template.Library()
 register.filter("rank", rank_of)
+register.filter("href", lambda board: link(board, "board"))
 
 
 @dataclass(frozen=True)

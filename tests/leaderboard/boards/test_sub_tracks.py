@@ -3,15 +3,16 @@
 import csv
 import json
 import zipfile
+from datetime import timedelta
 from io import BytesIO
 from pathlib import Path
 
 import pytest
+from django.utils import timezone
 
 from grading.problems import BadInput
-from leaderboard.benchmarks.editions import draft_edition
 from leaderboard.benchmarks.models import Track
-from leaderboard.benchmarks.safeguards import given_away
+from leaderboard.benchmarks.safeguards import check_change, given_away
 from leaderboard.benchmarks.shares import private_items
 from leaderboard.boards.exports.whole_track import whole_export
 from leaderboard.evaluating import programs
@@ -24,6 +25,7 @@ from tests.bundles import _probe, code_bundle, need_sandbox
 from tests.leaderboard import making
 from tests.leaderboard.boards.reading import api, page, ranking
 from tests.leaderboard.console import drafting
+from tests.leaderboard.making import divide
 from tests.leaderboard.marking import marking
 from tests.plugins import installed
 from tests.programs import program, zipped
@@ -35,14 +37,6 @@ SIZES = {"Bulgarian": 60, "Italian": 30, "Polish": 30}
 def questions(sizes=SIZES, prefix=""):
     rows = [(name, row) for name, size in sizes.items() for row in making.exam_rows(size, prefix=prefix + name)]
     return making.json_lines(row | {"info": row["info"] | {"language": name}} for name, row in rows)
-
-
-def divide(track, sub_tracks="language", macro_average=""):
-    base = track.edition
-    edition = draft_edition(base.version, base.settings, base.private_percent, "", sub_tracks, macro_average)
-    regrading.prepare(None, edition)
-    track.refresh_from_db()
-    return edition
 
 
 def divided(test=None, macro_average="", **options):
@@ -143,7 +137,7 @@ def test_leaving_out_hard_questions_gains_nothing_and_the_sender_is_told():
     assert "Not entered: Bulgarian" in making.browser_of("a").get(entry.get_absolute_url()).text
 
 
-@pytest.mark.parametrize(("listing", "counts"), [("best", "good")])
+@pytest.mark.parametrize(("listing", "counts"), [("best", "good"), ("last", "poor"), ("picked", "poor")])
 def test_the_listing_rule_holds_in_each_sub_track(client, listing, counts):
     track = divided(rules={"listing": listing})
     enter("a", track, "whole", Bulgarian=30, Italian=3, Polish=3)
@@ -160,8 +154,10 @@ def test_each_sub_track_has_its_own_picks_and_final_ranking(client):
         picks.set_pick(making.user("a"), entry, True)
     assert all("used its 1 pick" in picks.why_not_pickable(entry) for entry in (other, whole))
     assert outcome(chosen).sub_tracks[0].private_scores == {}
+    Track.objects.update(picks=2)
+    check_change(Track.objects.get(), {"picks": 1})
 
-    Track.objects.update(state="closed")
+    Track.objects.update(state="closed", picks=1)
     picks.reveal(making.user("organiser"), track)
     private = private_items(track.edition)[60:90]
     expected = pytest.approx(100 * private[:15].sum() / private.sum())
@@ -171,6 +167,14 @@ def test_each_sub_track_has_its_own_picks_and_final_ranking(client):
     assert not api(client, track, f"board/entries/{other.pk}")["sub_tracks"]["Italian"]["final"]
     with pytest.raises(BadInput, match="revealed"):
         divide(track, "")
+
+
+def test_the_sub_tracks_are_not_named_before_the_track_opens(client):
+    track = divided(rules={"opens_at": timezone.now() + timedelta(days=1)})
+    paths = [track.get_absolute_url() + rest for rest in ("", "slices/", "?sub_track=Welsh", "board.json")]
+    assert not any("Polish" in client.get(path).text for path in [*paths, making.api_path(track).rstrip("/")])
+    Track.objects.update(opens_at=None)
+    assert api(client, track)["sub_tracks"] == list(SIZES)
 
 
 def test_the_choices_are_an_edition_with_a_warning_a_preview_and_a_way_back(client):

@@ -115,6 +115,7 @@ QUERIES = {
     "kind": lambda place: ["single"],
     "by": lambda place: ["subject"],
     "slice": lambda place: ["Italian"],
+    "sub_track": lambda place: place.track.edition.sub_tracks_of()[1:] if place.track.edition else [],
     "source_language": lambda place: ["it"] if place.track.edition.cohorts else [],
     **dict.fromkeys(["page", "limit", "offset"], lambda place: [1]),
 }
@@ -143,7 +144,7 @@ def plant():
         _entered(making.track("contest/withheld", open_questions(question="Open"), **asked), _words),
         _entered(making.track("contest/open", **chosen), _choices),
         _entered(making.track("contest/closed", settings={"cross_lingual": True}, **chosen), _choices, cohort="bg"),
-        _entered(making.track("contest/public", unrelated, labels_public=True, private_percent=50), _choices),
+        _divided(making.track("contest/public", unrelated, labels_public=True, private_percent=50)),
         _by_program(making.track("contest/program")),
         Place(making.track("contest/draft", rules={"state": "draft", "description": DRAFT}), []),
     ]
@@ -184,6 +185,17 @@ def _entered(track, answers, send=None, **entry):
     Submission.objects.filter(pk=entries[2].pk).update(created_at=entries[0].created_at - timedelta(hours=1))
     track.submissions.exclude(visibility="private").update(picked=True)
     return Place(track, entries)
+
+
+def _divided(track):
+    """The participant's entries are in Italian alone."""
+
+    def answers(right):
+        given = list(json.loads(_choices(right)).items())
+        return json.dumps(dict(given[1::2] if right > SIZE // 2 else given)).encode()
+
+    making.divide(track, macro_average="language")
+    return _entered(track, answers)
 
 
 def _sealed(track):
@@ -285,8 +297,9 @@ def _flip(evaluations, *, private):
             evaluation.items_file, {key: np.where(share, 1 - v.clip(0, 1), v) for key, v in scores.items()}
         )
         field = "private_scores" if private else "scores"
-        setattr(evaluation, field, _flipped(getattr(evaluation, field)))
-        evaluation.save()
+        for each in (*evaluation.sub_tracks.all(), evaluation):
+            setattr(each, field, _flipped(getattr(each, field)))
+            each.save()
 
 
 def change_labels():

@@ -18,7 +18,7 @@ from leaderboard.boards.exports.whole_track import whole_export
 from leaderboard.evaluating import programs
 from leaderboard.marking.planning import plan
 from leaderboard.revising import previews, regrading
-from leaderboard.submissions import picks
+from leaderboard.submissions import carrying, picks
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.outcomes import outcome_of
 from tests.bundles import _probe, code_bundle, need_sandbox
@@ -27,6 +27,7 @@ from tests.leaderboard.boards.reading import api, page, ranking
 from tests.leaderboard.console import drafting
 from tests.leaderboard.making import divide
 from tests.leaderboard.marking import marking
+from tests.leaderboard.phasing import pass_days, phased
 from tests.plugins import installed
 from tests.programs import program, zipped
 
@@ -167,6 +168,19 @@ def test_each_sub_track_has_its_own_picks_and_final_ranking(client):
     assert not api(client, track, f"board/entries/{other.pk}")["sub_tracks"]["Italian"]["final"]
     with pytest.raises(BadInput, match="revealed"):
         divide(track, "")
+
+
+def test_a_teams_best_bundle_in_each_sub_track_is_carried():
+    practice, final = phased(divided(rules={"accepts_bundles": True}), final={"carries_bundles": True})
+    (
+        enter("a", practice, "good", Italian=27),
+        enter("a", practice, "poor", Italian=6),
+        enter("a", practice, "pl", Polish=3),
+    )
+    Submission.objects.update(kind="bundle")
+    pass_days(1.5)
+    assert (carrying.carry_due(), carrying.carry_due()) == (2, 0)
+    assert {each.system.name for each in final.submissions.all()} == {"good", "pl"}
 
 
 def test_the_sub_tracks_are_not_named_before_the_track_opens(client):

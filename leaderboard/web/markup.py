@@ -41,6 +41,7 @@ def render(text: str, places: Places = NOWHERE) -> str:
         url_schemes=nh3.ALLOWED_URL_SCHEMES | {"data"},
         tag_attribute_values={
             **{cell: {"class": set(_ALIGNED.values())} for cell in ("td", "th")},
+            "math": {"tabindex": {"0"}},
             "div": {"class": {"scroll"}, "tabindex": {"0"}},
         },
     )

@@ -21,11 +21,14 @@ ATTRIBUTES = {
 # Only a subscript or a superscript, as in "F$_1$", may touch one.
 FORMULA = re.compile(
     r"(?<![$\\])\$\$(?P<display>[^$`]{1,2000})\$\$(?!\$)"
-    r"|(?<![A-Za-z0-9$\\])\$(?![\s$])(?P<inline>(?:[^$`\\]|\\.){1,2000})(?<!\s)\$(?![A-Za-z0-9${(])"
+    r"|(?<![A-Za-z0-9$\\])\$(?![\s$]|[\d.,]+\s+\(?[A-Za-z]{2})"
+    r"(?P<inline>(?:[^$`\\]|\\.){1,2000})(?<![\s(])\$(?![A-Za-z0-9${(_^\\])"
     r"|\$(?P<script>[_^](?:\w|\{[^$`]{1,100}\}))\$"
 )
 # Macros that call each other can take any time to expand.
 _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|let|DeclareMathOperator)(?![A-Za-z])")
+# The library would print these with their ampersands, on one line.
+_ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather\*?|eqnarray\*?)\}")
 _MOST_LINES = 60
 
 
@@ -40,12 +43,17 @@ def mathml(latex: str, *, display: bool) -> str | None:
     if _DEFINITION.search(latex):
         return None
     try:
-        formula = convert_to_element(latex.strip(), display="block" if display else "inline")
+        formula = convert_to_element(_ALIGNED.sub(r"\1{align*}", latex.strip()), display="block" if display else "inline")
     except Exception:  # Its errors have no common class.
         return None
+    if display:
+        # One that is wider than the page scrolls, by keyboard too.
+        formula.set("tabindex", "0")
     # The library leaves character references in the text. Its own way of writing them would let markup through.
     for part in formula.iter():
         part.text = html.unescape(part.text or "")
+        if part.tag == "mi" and re.fullmatch("[a-z]{2,}", part.text):
+            part.text += "\N{THIN SPACE}"  # After a function's name, as in "log p".
     return tostring(formula, encoding="unicode", short_empty_elements=False)
 
 

@@ -20,6 +20,7 @@ def shown(text):
         "Prizes of $5 and $10, or $5-$10, US$5/AU$7, and 5$ or 10$.",
         "Set $HOME/$USER, $PATH:$HOME and ${A}/${B}.",
         "Prices: $, $$, $$$",
+        "It costs $5 (or 5$).",
         "Write <answer>A</answer> & <script>alert(1)</script>",
     ],
 )
@@ -31,7 +32,9 @@ def test_prices_variables_and_tags_stay_text(text):
     ("text", "tag", "display"),
     [
         (r"It costs $5, and $\frac{a*b}{c*d}$ is paid.", "mfrac", "inline"),
-        ("F$_1$", "msub", "inline"),
+        ("Win $10. Rank by F$_1$", "msub", "inline"),
+        (r"Win $10 ($\sqrt{2}$)", "msqrt", "inline"),
+        (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "mtable", "block"),
         ("其中$x^2$是", "msup", "inline"),
         ("So\n$$\na\n- \\sqrt{b}\n$$\nholds.", "msqrt", "block"),
         ("- item\n\n  $$x_i$$", "msub", "block"),

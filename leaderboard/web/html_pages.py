@@ -11,7 +11,7 @@ from markdownify import ATX, MarkdownConverter
 from grading.problems import BadInput
 from leaderboard.web import maths
 
-_BRACKETED = re.compile(r"\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]", re.DOTALL)
+_BRACKETED = re.compile(r"\\\((?P<inline>(?:[^\\]|\\[^()])+)\\\)|\\\[(?P<display>(?:[^\\]|\\[^][])+)\\\]")
 _MOST_TAGS = 20_000
 
 

@@ -29,7 +29,6 @@ FORMULA = re.compile(
 _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|let|DeclareMathOperator)(?![A-Za-z])")
 # The library would print these with their ampersands, on one line.
 _ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|gathered|gather\*?|eqnarray\*?)\}")
-_MOST_LINES = 60
 
 
 def plugin(parser: MarkdownIt) -> None:
@@ -69,14 +68,15 @@ def _inline(state: StateInline, silent: bool) -> bool:
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """On lines of its own, where a line that begins with a minus is no list."""
-    if state.is_code_block(start) or not state.src.startswith("$$", state.bMarks[start] + state.tShift[start]):
+    begins = state.bMarks[start] + state.tShift[start]
+    if state.is_code_block(start) or not state.src.startswith("$$", begins):
         return False
-    for stop in range(start + 1, min(end, start + _MOST_LINES) + 1):
-        if state.isEmpty(stop - 1):
-            break
-        if found := FORMULA.fullmatch(state.getLines(start, stop, state.blkIndent, False).strip()):
-            if not silent:
-                token = state.push("maths", "math", 0)
-                token.content, token.markup, state.line = found["display"], "$$", stop
-            return True
-    return False
+    closes, last = state.src.find("$$", begins + 2), start
+    while last + 1 < end and state.eMarks[last] < closes and not state.isEmpty(last + 1):
+        last += 1
+    if not (found := FORMULA.fullmatch(state.getLines(start, last + 1, state.blkIndent, False).strip())):
+        return False
+    if not silent:
+        token = state.push("maths", "math", 0)
+        token.content, token.markup, state.line = found["display"], "$$", last + 1
+    return True

@@ -42,7 +42,9 @@ def mathml(latex: str, *, display: bool) -> str | None:
     if _DEFINITION.search(latex):
         return None
     try:
-        formula = convert_to_element(_ALIGNED.sub(r"\1{align*}", latex.strip()), display="block" if display else "inline")
+        formula = convert_to_element(
+            _ALIGNED.sub(r"\1{align*}", latex.strip()), display="block" if display else "inline"
+        )
     except Exception:  # Its errors have no common class.
         return None
     if display:

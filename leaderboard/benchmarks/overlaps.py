@@ -13,11 +13,12 @@ from django.contrib.auth.models import AnonymousUser
 
 from grading.reading.report import counted
 from leaderboard.benchmarks.access import visible_tracks
-from leaderboard.benchmarks.datasets import fingerprints_of, load_items
+from leaderboard.benchmarks.datasets import fingerprints_of, load_items, set_facts
 from leaderboard.benchmarks.disclosure import Audience, Disclosure
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
 
 IDS_SHOWN = 200
+_fingerprints = set_facts.keeps(fingerprints_of)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def overlaps(version: DatasetVersion) -> list[Overlap]:
         if file.digest in seen or not (file.labelled or Disclosure.of(version.track, version).questions_hidden):
             continue
         seen.add(file.digest)
-        theirs = fingerprints_of(file.digest)
+        theirs = _fingerprints(file.digest)
         copied = np.isin(ours.content, theirs.content)
         if copies := list(compress(ids, copied)):
             shown = "with labels" if file.labelled else "without labels"
@@ -63,9 +64,13 @@ def _public_files(version: DatasetVersion) -> Iterator[_PublicFile]:
     if version.dev_digest:
         yield _PublicFile("this version's dev set", version.dev_digest, labelled=True, same_benchmark=True)
     benchmark = version.track.benchmark_id
+    # Each would otherwise load all the others again.
+    tracks = [version.track, *version.track.sisters] if version.track.edition else version.track.sisters
+    tracks = sorted(tracks, key=lambda each: (each.position, each.pk))
     own = Edition.objects.filter(track__benchmark=benchmark, state=Edition.State.PUBLISHED)
     for edition in own.select_related("version", "track__benchmark").order_by("-pk"):
         track = edition.track
+        track.sisters = [each for each in tracks if each != track]
         # What a draft track has replaced was never offered to anyone.
         if track.state != Track.State.DRAFT or (track.edition_id == edition.pk and track != version.track):
             yield from _offered(track, edition.version, same_benchmark=True)

@@ -83,10 +83,13 @@ def settle(run: Run, rows: dict[str, Track], stage: Stage) -> None:
         _settle_track(run, slug, {rows[spec.segment]: spec for spec in specs}, stage)
     changed = {each["where"].partition("@")[0] for each in run.plan.changes}
     renewed = {each["where"] for each in run.plan.reports}
+    cautioned: dict[str, list[str]] = {}
     for row in run.benchmark.tracks.filter(slug__in=changed):
-        run.plan.warnings += [f"{row.segment}: {text}" for text in cautions(row)]
+        for text in cautions(row):
+            cautioned.setdefault(text, []).append(row.slug)
         if row.segment in renewed and (edition := latest_edition(row)):
             run.risk(row.segment, exposures(edition, held))
+    run.plan.warnings += [f"{', '.join(slugs)}: {text}" for text, slugs in cautioned.items()]
 
 
 def _remove(run: Run, row: Track) -> None:

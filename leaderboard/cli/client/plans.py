@@ -15,6 +15,8 @@ def show_plan(plan: Answer) -> None:
         sections.setdefault(change["where"], []).extend(lines)
     for each in plan["reports"]:
         sections.setdefault(each["where"], []).extend(_report(each))
+    if sections and not plan["applied"]:
+        print("Nothing is changed yet. Applying it would log this:")
     for where, lines in sections.items():
         print("/".join(filter(None, [plan["benchmark"], where])), *(f"  {plain(line)}" for line in lines), sep="\n")
     for warning in plan["warnings"]:

@@ -20,7 +20,7 @@ class BundleForm(forms.Form):
         required=False,
         widget=forms.Textarea({"rows": 3}),
         help_text="A docker_image cannot be used, so name what the programs need, one to a line: sacrebleu==2.4.3. "
-        "NumPy, SciPy, scikit-learn, pandas, matplotlib, numba and psutil need no naming.",
+        "NumPy, SciPy, scikit-learn, pandas, matplotlib, Pillow, numba and psutil need no naming.",
     )
 
 

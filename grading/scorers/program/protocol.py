@@ -41,7 +41,8 @@ VARIABLES = {
     "$predictions": "/app/input/res",
 }
 # Programs written for Codabench's images name no packages. These are by the names under which they are imported.
-_IN_CODABENCH = {"sklearn": "scikit-learn"} | {name: name for name in ("pandas", "matplotlib", "numba", "psutil")}
+_IN_CODABENCH = {"sklearn": "scikit-learn", "PIL": "pillow"}
+_IN_CODABENCH |= {name: name for name in ("pandas", "matplotlib", "numba", "psutil")}
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 # Codabench leaves this beside a submission of results, and some programs open it.
 _STATUS = b"elapsedTime: null\nexitCode: null\ningestionElapsedTime: null\ningestionExitCode: null\n"

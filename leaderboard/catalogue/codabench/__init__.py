@@ -24,8 +24,9 @@ from leaderboard.web.formatting import in_utc
 _NO_DETAILS = "No page that a program writes is shown."
 _REASONS = {
     "docker_image": (
-        "No Docker image can be used. Programs run on this site's Python, with NumPy, SciPy, the packages that you "
-        "give, and scikit-learn, pandas, matplotlib, numba and psutil where they import them."
+        "No Docker image can be used. Programs run on this site's Python, with NumPy and SciPy, and with scikit-learn, "
+        "pandas, matplotlib, Pillow, numba and psutil if they import them. Give other packages with --package, or in "
+        "the console's form."
     ),
     "queue": "Everything runs on this site's workers.",
     "enable_detailed_results": _NO_DETAILS,

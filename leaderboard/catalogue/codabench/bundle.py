@@ -17,7 +17,7 @@ from grading.bundles.archives import archive_format, is_litter
 from grading.bundles.contents import unpack
 from grading.limits import Limits, describe_size
 from grading.problems import BadInput
-from grading.reading.report import examples, quote
+from grading.reading.report import UNPRINTABLE, examples, quote
 from leaderboard.catalogue.codabench.keys import NAME, Keys
 
 Tree = Mapping[str, Path]
@@ -159,7 +159,7 @@ class Bundle:
                     found[Path(folder, name).relative_to(root).as_posix()] = Path(folder, name)
             if len(found) > self._limits.bundle_files:
                 raise BadInput(f"The bundle has more than {self._limits.bundle_files:,} files, which is the limit.")
-        if odd := [name for name in found if not name.isprintable()]:
+        if odd := [name for name in found if UNPRINTABLE.search(name)]:
             raise BadInput(f"The name {odd[0]!a} has a control character or is not UTF-8. Rename the file.")
         return found
 

@@ -9,7 +9,7 @@ from dateutil import parser
 
 from grading.limits import describe_size
 from grading.problems import BadInput, error
-from grading.reading.report import quote
+from grading.reading.report import UNPRINTABLE, quote
 
 NAME = "competition.yaml"
 LARGEST = 256 * 1024
@@ -53,7 +53,7 @@ class Keys:
         return str(value).replace("\0", "").encode(errors="replace").decode().strip()
 
     def line(self, key: str, longest: int, default: str | None = None) -> str:
-        text = " ".join("".join(each if each.isprintable() else " " for each in self.text(key, default)).split())
+        text = " ".join(UNPRINTABLE.sub(" ", self.text(key, default)).split())
         return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
     def number(self, key: str, default: int | None = None) -> int:

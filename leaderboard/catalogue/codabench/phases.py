@@ -19,6 +19,8 @@ from leaderboard.web.html_pages import as_markdown
 MOST_PHASES = 30
 STAND_IN_QUOTA = 100
 _LONGEST_SCORING = 120
+_WEEK = 7 * 24 * 60
+_NEVER = 2200
 _KITS = {"starting_kit": "Starting kit", "public_data": "Public data"}
 
 
@@ -71,7 +73,9 @@ def _dates(phases: list[Keys]) -> Iterator[dict[str, datetime]]:
             raise phase.fault("end", f"The phase must end after it starts, at {in_utc(opens)}.")
         if phase is not phases[-1] and (not closes or (following and following < closes)):
             raise phase.fault("end", "The phase must end before the next one starts.")
-        yield {key: value for key, value in {"opens": opens, "closes": closes}.items() if value}
+        # Organisers write a year such as 9999 for a phase that never ends.
+        dates = {"opens": opens, "closes": closes if closes and closes.year < _NEVER else None}
+        yield {key: value for key, value in dates.items() if value}
 
 
 def _rules(bundle: Bundle, phase: Keys) -> dict[str, Any]:
@@ -81,7 +85,9 @@ def _rules(bundle: Bundle, phase: Keys) -> dict[str, Any]:
         bundle.notes.append(f"{phase.place} has no quota, and hidden labels need one: it is {daily} a day.")
     if (seconds := phase.number("execution_time_limit", 600) or 600) % 60:
         bundle.notes.append(f"The time limit of {seconds:,} seconds is rounded up to whole minutes.")
-    rules = {"daily_quota": daily or "none", "total_quota": total or "none", "run_minutes": ceil(seconds / 60)}
+    if (minutes := ceil(seconds / 60)) > _LONGEST_SCORING:
+        bundle.notes.append(f"A scoring program has at most {_LONGEST_SCORING} minutes, and code at most a week.")
+    rules = {"daily_quota": daily or "none", "total_quota": total or "none", "run_minutes": min(minutes, _WEEK)}
     if phase.flag("hide_output"):
         bundle.notes.append(f"{phase.place} hides its output, so its scores are shown only at its close.")
         rules["scores_at_close"] = True

@@ -50,9 +50,8 @@ def add_version(
         note=note,
         changes=changes or {},
     )
-    audit.record(
-        actor, track.benchmark, f"Added dataset {version} to {track.full_title}, with {test.size:,} test items."
-    )
+    counted = f", with {test.size:,} test items" if test.size else ""
+    audit.record(actor, track.benchmark, f"Added dataset {version} to {track.full_title}{counted}.")
     return version
 
 

@@ -28,7 +28,7 @@ from leaderboard.submissions.models import Submission
 from leaderboard.submissions.predictions import cohort_key, is_ordinary, read_predictions
 from leaderboard.submissions.queueing import enqueue, enqueue_regrading
 from leaderboard.submissions.quotas import check_quota
-from leaderboard.submissions.rules import check_open, check_organisers_upload, check_takes_uploads
+from leaderboard.submissions.rules import check_open, check_takes_uploads, check_upload_for_team, is_trial
 from leaderboard.submissions.uploads import Upload
 
 log = logging.getLogger(__name__)
@@ -85,8 +85,8 @@ def submit(
         return earlier
     if bound:
         check_open(track, user, submission.created_at)
-    else:
-        check_organisers_upload(track, submission.created_at, for_team=submission.on_behalf)
+    elif for_team:
+        check_upload_for_team(track)
     predictions = None if entry.through_api else _check_file(submission, edition, upload)
 
     submission.file = f"submissions/{submission.pk}/upload"
@@ -157,6 +157,8 @@ def _record(
     if bound:
         check_open(track, user, submission.created_at)
         check_quota(submission.team, track)
+    elif not submission.on_behalf and is_trial(track, submission.created_at):
+        submission.visibility = Submission.Visibility.PRIVATE
     current, *preparing = live_editions(track)
     answers_old = not submission.is_model and current.version_id != submission.version_id
     if answers_old and not asks_same_questions(submission.version, current.version):

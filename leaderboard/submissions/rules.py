@@ -42,12 +42,14 @@ def check_open(track: Track, user: User, uploaded_at: datetime) -> None:
         raise NotAccepted(reason)
 
 
-def check_organisers_upload(track: Track, uploaded_at: datetime, *, for_team: bool) -> None:
-    """Organisers have no dates. But only an upload for a team, which is logged, may move a frozen ranking."""
-    if for_team and track.is_future_phase:
+def check_upload_for_team(track: Track) -> None:
+    if track.is_future_phase:
         raise NotAccepted(f"{track.phase_name} has not opened, and the team would see what this file says of it.")
-    if not for_team and track.is_frozen and not (track.closes_at and uploaded_at < track.closes_at):
-        raise NotAccepted(f"{track.phase_name} is frozen. To add to its ranking, upload for a team in the console.")
+
+
+def is_trial(track: Track, uploaded_at: datetime) -> bool:
+    """Whether an organiser's own upload stays private: only one for a team, which is logged, moves a frozen ranking."""
+    return track.is_frozen and not (track.closes_at and uploaded_at < track.closes_at)
 
 
 def _check_in_phase(track: Track, uploaded_at: datetime) -> None:

@@ -94,7 +94,7 @@ def _advice(slug: str, track: dict[str, Any]) -> Iterator[str]:
     if not (phase := next(running, None)):
         coming = [each["opens"] for each in phases if each.get("opens", now) > now]
         when = f"The next opens at {in_utc(coming[0])}" if coming else "All its dates have passed"
-        yield f"No phase is open to participants now. {when}. Change them under Phases in the console."
+        yield f"No phase is open to participants now. {when}. Change the dates under Phases in the console."
     yield (
         "Organisers are bound by neither dates nor quotas. To try a sample submission, use the Submit page of its "
         f"phase, or: proctor submit FILE --to {slug}/{track['slug']} --phase {(phase or phases[0])['slug']} --wait"

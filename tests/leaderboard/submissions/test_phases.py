@@ -52,11 +52,13 @@ def test_no_team_moves_a_frozen_ranking_and_moderation_does(track, client):
     pass_days(1, practice)
     frozen, ada = listed(client, practice, "submission"), making.user("ada")
     assert len(frozen) == 3
+    trial = enter(practice, "organiser", 10)
+    assert (trial.visibility, trial.evaluations.get().state) == ("private", "scored")
     for move in (
         lambda: managing.withdraw(ada, best),
         lambda: managing.change_entry(ada, best, visibility="private"),
         lambda: managing.change_entry(making.user("bo"), private, visibility="named"),
-        lambda: enter(practice, "organiser", 10),
+        lambda: managing.change_entry(making.user("organiser"), trial, visibility="named"),
     ):
         with pytest.raises(BadInput, match="frozen"):
             move()

@@ -14,7 +14,7 @@ from grading.reading import quote
 from leaderboard import files
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit
-from leaderboard.benchmarks.models import Benchmark, HostedFile
+from leaderboard.benchmarks.models import Benchmark, HostedFile, Track
 from leaderboard.benchmarks.organising import lock_benchmark
 from leaderboard.web.refusals import check_row
 
@@ -69,6 +69,17 @@ def change_file(actor: User | None, hosted: HostedFile, fields: Mapping[str, Any
     if changes := audit.apply(hosted, fields):
         changes.pop("file", None)
         audit.record(actor, hosted.benchmark, f"Changed the file {hosted}.", changes)
+
+
+def given_away(hosted: HostedFile, fields: Mapping[str, Any]) -> dict[str, str]:
+    """What `change_file` would disclose, under the keys by which to confirm it."""
+    found = {}
+    if hosted.admitted_only and not fields.get("admitted_only", True):
+        found["admitted"] = "Teams that were not admitted can download this file from now on."
+    track = hosted.opens_with
+    if track and (track.is_upcoming or track.state == Track.State.DRAFT) and fields.get("opens_with", track) != track:
+        found["opens"] = f"This file no longer waits for {track.full_title} to open."
+    return found
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import hosting, terms
 from leaderboard.benchmarks.models import Benchmark, HostedFile, Track
 from leaderboard.console.access import own_benchmark
+from leaderboard.console.forms import Confirmations
 from leaderboard.submissions.uploads import received
 from leaderboard.web import refusals
 from leaderboard.web.confirming import confirmation
@@ -41,6 +42,15 @@ class FileForm(SavesChanges, forms.Form):
         file, limit = self.fields["file"], describe_size(settings.LIMITS.hosted_bytes)
         file.required, file.help_text = not edited, f"Up to {limit}." + " It replaces the present one." * bool(edited)
         self.fields["opens_with"].queryset = benchmark.tracks.order_by("slug", "position")  # type: ignore[attr-defined]
+        self.edited = edited
+
+    def clean(self) -> None:
+        super().clean()
+        disclosures = hosting.given_away(self.edited, self.edits) if self.edited and not self.errors else {}
+        if disclosures.keys() - set(self.data.getlist("confirmed")):  # type: ignore[attr-defined]
+            self.fields["confirmed"] = Confirmations(label="Tick to confirm", choices=list(disclosures.items()))
+            again = " Choose the new file again." * bool(self.files)
+            self.add_error(None, f"Nothing is saved yet: this change cannot be taken back.{again}")
 
 
 def edit(request: SignedInRequest, benchmark: str, hosted: int | None = None) -> HttpResponse:

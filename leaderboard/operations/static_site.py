@@ -63,6 +63,8 @@ class _Archive:
     def _get(self, address: str) -> Any:
         request: Any = RequestFactory().get(address)
         request.user, request.archived_at = AnonymousUser(), self.began
+        # A redirect to the log-in page asks for the host, and a made-up request has none that the site allows.
+        request.get_host = lambda: "archive.invalid"
         match = resolve(request.path)
         try:
             return match.func(request, **match.kwargs)

@@ -1,7 +1,9 @@
 """A spec's pages, images and hosted files."""
 
+from grading.reading.report import examples
 from leaderboard.benchmarks import hosting, images, pages
-from leaderboard.benchmarks.models import HostedFile, Track
+from leaderboard.benchmarks.models import Track
+from leaderboard.benchmarks.prose import missing_images
 from leaderboard.catalogue.applying.runs import Run, about
 from leaderboard.catalogue.applying.staging import Stage, sha256_of
 from leaderboard.catalogue.specs import HostedSpec
@@ -28,13 +30,13 @@ def settle(run: Run, rows: dict[str, Track], stage: Stage) -> None:
     for each in spec.files:
         _settle_file(run, each, rows.get(each.opens_with), stage.hosted[each.name])
     run.note()
+    for page in benchmark.pages.all():
+        if missing := missing_images(page.text, benchmark):
+            run.plan.warnings.append(f'page {page.slug}: It cannot show {examples(missing)}, which "images" lacks.')
 
 
 def _settle_file(run: Run, spec: HostedSpec, opens_with: Track | None, stored: str) -> None:
-    before: HostedFile | None = run.benchmark.hosted_files.filter(name=spec.name).first()
-    if before and before.admitted_only and not spec.admitted_only:
-        run.risk(spec.name, {"admitted": "Teams that were not admitted can download this file from now on."})
-    if before and before.opens_with not in (None, opens_with) and before.opens_with and before.opens_with.is_upcoming:
-        run.risk(spec.name, {"opens": f"This file no longer waits for {before.opens_with.full_title} to open."})
     fields = {"description": spec.description, "admitted_only": spec.admitted_only, "opens_with": opens_with}
+    if before := run.benchmark.hosted_files.filter(name=spec.name).first():
+        run.risk(spec.name, hosting.given_away(before, fields))
     hosting.put_kept(run.actor, run.benchmark, spec.name, stored, spec.path.stat().st_size, fields)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -34,7 +35,7 @@ def listed(client):
     return client.get("/api/v1/benchmarks/quiz/files").json()["files"]
 
 
-def test_a_file_is_for_those_who_accepted_the_rules_as_they_now_stand(track, client, tmp_path):
+def test_a_file_is_for_those_who_accepted_the_rules_as_they_now_stand(track, client, tmp_path, settings):
     Benchmark.objects.update(rules="Do not share.")
     host()
     assert [(each["size"], each["sha256"]) for each in listed(client)] == [(30, hashlib.sha256(CONTENT).hexdigest())]
@@ -55,6 +56,8 @@ def test_a_file_is_for_those_who_accepted_the_rules_as_they_now_stand(track, cli
     records = browser_of("organiser").get("/console/files/quiz/").context["page"]
     assert [(each.user.username, each.digest == digest) for each in records] == [("ada", True), ("ada", False)]
 
+    settings.ALLOWED_HOSTS = ["proctor.example"]
+    Benchmark.objects.update(description="[Data](train.html)")
     write_archive(tmp_path)
     assert not any(CONTENT in each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
     delete_account(making.user("ada"))
@@ -79,6 +82,18 @@ def test_a_file_waits_for_its_phase(track, client):
     assert HostedFile.objects.get().sha256 not in client.get("/benchmarks/quiz/").text
     Track.objects.filter(pk=later.pk).update(opens_at=timezone.now())
     assert statuses("ada") == (200, 200)
+
+
+@pytest.mark.parametrize(("lifted", "words"), [({"opens_with": ""}, "waits"), ({"admitted_only": None}, "admitted")])
+def test_a_file_that_was_held_back_is_given_out_only_once_confirmed(track, lifted, words):
+    later = making.track("quiz/later", rules={"opens_at": timezone.now() + timedelta(days=1)})
+    host(opens_with=later.pk, admitted_only="on")
+    before = HostedFile.objects.values().get()
+    form = OpenForm("organiser", f"/console/files/quiz/{before['id']}/", "description")
+    assert not form.save(**lifted) and HostedFile.objects.values().get() == before
+    (box,) = BeautifulSoup(form.page, "html.parser").select("[name=confirmed]")
+    assert words in box.parent.text
+    assert form.save(confirmed=box["value"]) and HostedFile.objects.values().get() != before
 
 
 def test_a_file_is_replaced_only_on_purpose_and_keeps_its_conditions(track):

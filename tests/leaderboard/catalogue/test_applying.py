@@ -84,6 +84,11 @@ def test_a_dry_run_shows_the_report_and_leaves_no_row_or_file(entered, folder):
     assert everything() == before
 
 
+def test_an_image_that_a_page_lacks_is_told(tmp_path):
+    page = '\n[[pages]]\nslug = "data"\ntitle = "Data"\ntext = "![Plot](plot.png)"'
+    assert 'page data: It cannot show "plot.png"' in apply_folder(write(tmp_path, QUIZ + page)).warnings[0]
+
+
 def test_a_failure_in_the_last_track_undoes_all(entered, folder):
     before = everything()
     toml = QUIZ.replace("Quiz", "Renamed") + OTHER.replace("test.jsonl", "more.jsonl") + 'rank_by = "bleu"'

@@ -11,6 +11,8 @@ from django.utils.crypto import salted_hmac
 
 from leaderboard.accounts.models import User
 from leaderboard.announcements.models import Announcement
+from leaderboard.benchmarks.prose import places_of
+from leaderboard.web.markup import links_in
 
 
 def letter(announcement: Announcement, user: User) -> EmailMessage:
@@ -25,7 +27,8 @@ def letter(announcement: Announcement, user: User) -> EmailMessage:
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         "Auto-Submitted": "auto-generated",
     }
-    context = {"announcement": announcement, "site": site, "stop": stop}
+    links = links_in(announcement.text, places_of(benchmark))
+    context = {"announcement": announcement, "site": site, "stop": stop, "links": list(links.items())}
     body = render_to_string("announcements/letter.txt", context)
     subject = _as_header(f"{settings.EMAIL_SUBJECT_PREFIX}{benchmark.title}: {announcement.title}")
     return EmailMessage(subject, body, to=[user.email], headers=headers)

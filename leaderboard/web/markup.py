@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import nh3
 from django.utils.html import format_html
+from django.utils.text import slugify
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -18,6 +20,7 @@ _RELATIVE = re.compile(r"(?![A-Za-z][A-Za-z0-9+.-]*:|[/#?])(.+)")
 _IN_PLACE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,")
 _TAGS = nh3.ALLOWED_TAGS | maths.TAGS
 _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(maths.TAGS, maths.ATTRIBUTES) | {"img": {"src", "alt", "title"}}
+_ATTRIBUTES |= {f"h{level}": {"id"} for level in range(1, 7)}
 _ALIGNED = {"text-align:right": "number", "text-align:center": "centred"}
 
 
@@ -33,8 +36,9 @@ NOWHERE = Places()
 
 
 def render(text: str, places: Places = NOWHERE) -> str:
+    tokens = _parser.parse(text)
     return nh3.clean(
-        _parser.render(text, {"places": places}),
+        _parser.renderer.render(tokens, _parser.options, {"places": places, "anchors": _name_headings(tokens)}),
         tags=_TAGS,
         attributes=_ATTRIBUTES,
         attribute_filter=_unless_data_link,
@@ -49,9 +53,22 @@ def render(text: str, places: Places = NOWHERE) -> str:
 
 def images_in(text: str) -> list[str]:
     """What each image names: a path as it is written, or an address elsewhere, which is shown as a link."""
-    tokens = [token for block in _parser.parse(text) for token in block.children or () if token.type == "image"]
-    sources = (str(token.attrs["src"]) for token in tokens)
+    sources = _addresses(text, "image", "src")
     return list(dict.fromkeys(path_in(each) or each for each in sources if not _IN_PLACE.match(each)))
+
+
+def links_in(text: str, places: Places) -> dict[str, str]:
+    """The links that lead to this site without naming it, each with its path here."""
+    found = {}
+    for written in _addresses(text, "link_open", "href"):
+        if path := written if re.match("/(?!/)", written) else find(path_in(written), places.links):
+            found[unquote(written)] = path
+    return found
+
+
+def _addresses(text: str, kind: str, attribute: str) -> list[str]:
+    tokens = (token for block in _parser.parse(text) for token in block.children or ())
+    return [str(token.attrs[attribute]) for token in tokens if token.type == kind]
 
 
 def path_in(address: str) -> str:
@@ -91,9 +108,30 @@ def _image(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any) 
 
 
 def _link(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any) -> str:
-    if address := find(path_in(str(tokens[at].attrs["href"])), env["places"].links):
-        tokens[at].attrs["href"] = address
+    written, _, part = str(tokens[at].attrs["href"]).partition("#")
+    anchor = _anchor(unquote(part))
+    if address := find(path_in(written), env["places"].links):
+        tokens[at].attrs["href"] = f"{address}#{anchor}" if part else address
+    elif not written and anchor in env["anchors"]:
+        tokens[at].attrs["href"] = f"#{anchor}"
     return renderer.renderToken(tokens, at, options, env)
+
+
+def _name_headings(tokens: list[Token]) -> set[str]:
+    """Gives the first heading of each wording an id, and returns those."""
+    anchors = set()
+    for opening, inside in pairwise(tokens):
+        if opening.type == "heading_open":
+            anchor = _anchor("".join(each.content for each in inside.children or ()))
+            if anchor not in anchors:
+                opening.attrs["id"] = anchor
+                anchors.add(anchor)
+    return anchors
+
+
+def _anchor(heading: str) -> str:
+    """The prefix keeps a text from taking an id that the page around it uses."""
+    return f"section-{slugify(heading, allow_unicode=True)}"
 
 
 def _cell(renderer: Any, tokens: list[Token], at: int, options: Any, env: Any) -> str:

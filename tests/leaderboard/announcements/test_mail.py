@@ -13,6 +13,7 @@ from leaderboard.accounts.teams import team_of
 from leaderboard.announcements.deliveries import send_due_announcements
 from leaderboard.announcements.models import Announcement, Delivery
 from leaderboard.benchmarks.models import Benchmark
+from leaderboard.benchmarks.pages import put_page
 from leaderboard.operations.doctor import examine
 from tests.leaderboard import making
 from tests.leaderboard.accounts.test_logging_in import sign_up
@@ -90,6 +91,13 @@ def test_titles_stay_text_in_a_messages_headers(track, inbox, title):
     [message] = inbox.messages
     assert (message["Subject"].strip(), message["Bcc"]) == (f"[Proctor] Quiz Bcc: x@example.org: {title}", None)
     assert (message.get_content_type(), "<b>R&D</b>\r\n.\r\nend" in message.get_content()) == ("text/plain", True)
+
+
+def test_a_message_gives_the_whole_address_of_a_page_that_it_links(track, inbox):
+    entrants(track, "ada")
+    put_page(None, track.benchmark, "data", {"title": "Data", "text": "New."})
+    announce("News", "See [the data](data.md)."), send_due_announcements()
+    assert "data.md: http://testserver/benchmarks/quiz/pages/data.html" in inbox.messages[0].get_content()
 
 
 def test_messages_wait_for_a_dead_server_and_then_have_the_present_words(track, inbox, settings):

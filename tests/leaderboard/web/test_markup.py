@@ -88,3 +88,9 @@ def test_markdown_is_converted_only_if_it_holds_html():
     assert (page.h1.string, page.li.code.string, page.mo.string, page.img["src"]) == ("Title", "<b>", "<", "/one")
     with pytest.raises(BadInput, match="nested"):
         as_markdown("<div>" * 2000, is_html=True)
+
+
+def test_a_link_finds_a_heading_of_its_own_page_or_another():
+    page = shown("## Данни & *rules*\n[a](#данни--rules) [b](data.md#Format) [c](https://example.org/#top) [d](#rules)")
+    links = [each["href"] for each in page("a")]
+    assert links == [f"#{page.h2['id']}", "/data#section-format", "https://example.org/#top", "#rules"]

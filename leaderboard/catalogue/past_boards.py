@@ -22,9 +22,13 @@ from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
 from leaderboard.catalogue import past_columns
 from leaderboard.catalogue.past_columns import BOARD, STACKED, PastTable, Roles, score_role
 from leaderboard.submissions.predictions import cohort_key
-from leaderboard.submissions.reported import PastEntry
+from leaderboard.submissions.reported import PastEntry, left_beside
 
 LONGEST_NAME = 100
+_IF_TWICE = (
+    "If the file holds several boards, choose the column that says which. "
+    "Otherwise give each its own name, or have such rows numbered."
+)
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _YES, _NO = {"yes", "y", "true", "1", "x", "*"}, {"no", "n", "false", "0"}
 _NOT_TEXT = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufffd]")
@@ -88,12 +92,15 @@ def past_board_in(edition: Edition, table: PastTable, choices: Choices) -> PastB
             twins.append(entry)
             if len(twins) > 1 and not choices.twins:
                 message = f"{quote(entry.name)} is here twice for one day, and the rows differ."
-                report.error("twice", f"{message} Give each its own name, or have such rows numbered.", record.where)
+                report.error("twice", f"{message} {_IF_TWICE}", record.where)
     found = [_numbered(entry, number) for twins in entries.values() for number, entry in enumerate(twins, 1)]
     names = Counter((entry.day, entry.team, entry.name, entry.cohort, entry.other_set) for entry in found)
     for key in (key for key, count in names.items() if count > 1):
         report.error("twice", f"Numbering gives {quote(key[2])} twice for one day. Give each its own name.")
     _check_percent(edition, records, found, report)
+    if staying := left_beside(edition, found):
+        repeated = f"The board has {examples(staying)} with the same scores, for another day or test set."
+        report.warn("repeated", f"{repeated} Those stay ranked. If this corrects them, remove them under Entries.")
     return PastBoard(found, report.finish())
 
 
@@ -176,6 +183,8 @@ def _placed(entry: PastEntry, edition: Edition, report: Report, where: str) -> P
     if first.key not in entry.scores and not (edition.is_reported and entry.day):
         report.warn("unranked", f"{quote(entry.name)} has no {first.label}, so it becomes a reference row.", where)
         return replace(entry, other_set=f"test set, without {first.label}")
+    if first.key not in entry.scores:
+        report.warn("no rank", f"{quote(entry.name)} has no {first.label}, so it is listed with no rank.", where)
     if entry.day is None:
         raise Fault("no date", f"{quote(entry.name)} has no date. A ranked entry needs one: give a day for such rows.")
     return entry

@@ -157,6 +157,7 @@ def _import(request: SignedInRequest, edition: Edition, read: PastBoard) -> None
     add_past_entries(request.user, edition, read.entries)
     update_preview(edition.track)
     cited = sum(entry.is_cited for entry in read.entries)
-    messages.success(request, f"Imported: {len(read.entries) - cited:,} ranked, {cited:,} as reference rows.")
+    ranked = sum(edition.score_metrics[0].key in entry.scores for entry in read.entries if not entry.is_cited)
+    messages.success(request, f"Imported: {ranked:,} ranked, {cited:,} as reference rows.")
     for warning in read.warnings:
         messages.warning(request, str(warning))

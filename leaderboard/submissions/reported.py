@@ -1,5 +1,6 @@
 """Entries that an organiser vouches for: scores from an earlier board, with no file behind them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -54,6 +55,22 @@ def add_past_entries(actor: User | None, edition: Edition, entries: Sequence[Pas
         raise BadInput("The track moved to another edition meanwhile. Nothing was imported.")
     for entry in entries:
         (_cite if entry.is_cited else _rank)(actor, edition, entry)
+
+
+def left_beside(edition: Edition, entries: Sequence[PastEntry]) -> list[str]:
+    """The names of entries here that these repeat under another day or test set, and so do not replace."""
+    given = defaultdict(list)
+    for each in entries:
+        given[each.team, each.name, each.cohort].append(each)
+    reported = edition.evaluations.filter(submission__kind=Submission.Kind.REPORTED).order_by("submission__created_at")
+    names = []
+    for evaluation in reported.select_related("submission__system", "submission__team"):
+        here, scores = evaluation.submission, {key: total["value"] for key, total in evaluation.scores.items()}
+        alike = given[here.team.name, here.system.name, here.cohort]
+        replaced = any(not each.is_cited and each.day == here.created_at.date() for each in alike)
+        if not replaced and any(each.scores == scores for each in alike):
+            names.append(here.system.name)
+    return names
 
 
 @transaction.atomic

@@ -79,7 +79,8 @@ class BoardEntry:
 
     @property
     def affiliation(self) -> str:
-        return self.organisation or self.team
+        """A reported entry that names neither has a team of its own name."""
+        return self.organisation or ("" if self.reported and self.team.rstrip("* ") == self.name else self.team)
 
     @property
     def reported(self) -> bool:

@@ -25,6 +25,7 @@ def settle(run: Run, spec: TrackSpec, edition: Edition) -> TrackSpec:
     if count := len(run.plan.changes) - before:
         del run.plan.changes[before + _LISTED :]
         action = f"Added or corrected {count:,} of the rows of {spec.past_entries.name}."
-        run.plan.changes.append({"where": spec.segment, "action": action, "details": list(map(str, read.warnings))})
+        run.plan.changes.append({"where": spec.segment, "action": action, "details": []})
+    run.plan.warnings += [f"{spec.segment}: {each}" for each in read.warnings]
     cited = (PublishedResult(**citation_of(edition, each)) for each in read.entries if each.is_cited)
     return replace(spec, published=(*spec.published, *cited))

@@ -38,7 +38,8 @@ def board():
 def test_a_reported_board_is_applied_with_its_entries_and_survives_a_pull(tmp_path):
     folder, pulled = write(tmp_path / "own", OLD), tmp_path / "pulled"
     (folder / "board.csv").write_text(TABLE)
-    apply_folder(folder)
+    assert "listed with no rank" in apply_folder(folder).warnings[0]
+    assert {row.entry.affiliation for row in board_of(Track.objects.get().edition).rows} == {""}
     rows, sizes, cited = before = board()
     assert [row[:3] for row in rows] == [(1, "-Minus", True), (None, "No F1", False)]
     assert (sizes, cited) == ([{"size": 7 * 10**9}, {}], [("Human", True, {"f1": 1, "exact_match": 0.9})])

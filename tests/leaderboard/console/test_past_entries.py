@@ -47,6 +47,13 @@ def test_a_preview_saves_nothing_and_a_corrected_file_updates_what_is_there(trac
     assert [row.entry.value for row in board_of(track.edition).rows] == [41.5, 17.69]
 
 
+@pytest.mark.parametrize(("day", "more"), [("2020-11-06", {}), ("2020-11-05", {"other_set": "the dev set"})])
+def test_a_correction_that_leaves_the_old_entry_ranked_says_so(track, day, more):
+    assert ["stay ranked" in send(track, BOARD) for _ in range(2)] == [False, False]
+    assert "stay ranked" in send(track, BOARD.replace("2020-11-05", day), preview="", **more)
+    assert "stay ranked" not in send(track, f"date,name,organisation,accuracy\n{day},Small,a,40", preview="", **more)
+
+
 def test_only_a_reported_entry_can_be_removed(track):
     own = graded("a", track, exam_answers(5))
     send(track, BOARD)

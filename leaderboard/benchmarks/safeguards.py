@@ -108,7 +108,8 @@ def cautions(track: Track) -> list[str]:
     if (edition := track.edition) is None or edition.version.labels_public:
         return []
     name, version, found = track.phase_name, edition.version, []
-    if not track.show_slices and (contests := later_contests(track, version)):
+    contests = [each for each in later_contests(track, version) if each.position > track.position]
+    if contests and not track.show_slices:
         found.append(f"{name} shows no slices until {contests[-1].phase_name} closes, which hides the same labels.")
     if track.releases_labels and (awaited := awaited_by_release(track, version)):
         titles = ", ".join(each.full_title for each in awaited)
@@ -161,6 +162,8 @@ def given_away(edition: Edition) -> dict[str, str]:
             f"The private share of {current.private_percent}% {left}. Its items then count in the scores that teams "
             "see, and can never guard a final ranking again."
         )
+    if shown := [each.label for each in edition.score_metrics if each.key in current.settings.get("hidden_scores", ())]:
+        found["hidden_scores"] = f"Only organisers saw {', '.join(shown)}, and the board then shows it for every entry."
     if not now.labels and edition.sub_tracks not in ("", current.sub_tracks):
         found["sub_tracks"] = (
             f"Each {edition.division_label.lower()} gets a score while the track is open, however few questions it "
@@ -254,6 +257,8 @@ def _disclosures(before: Track, after: Track) -> Iterator[tuple[str, str]]:
     if before.is_frozen and not after.is_closed and entered:
         out = " Its labels were released, so teams may have them." * was.released
         yield "unfreezing", f"The ranking of {before.phase_name} was frozen, and may have been cited.{out}"
+    if before.is_frozen and entered and (before.listing, before.picks) != (after.listing, after.picks):
+        yield "recounting", f"Other entries then count in the frozen ranking of {before.phase_name}."
     if now.released and not was.released and before.releases_labels:
         yield "released", f"The labels of {after.full_title} are released at once."
     if now.scores and not was.scores and entered:

@@ -52,7 +52,7 @@ def find(actor: User, pk: int) -> Application:
 
 
 def confirm(application: Application, confirmed: Collection[str]) -> None:
-    """Apply a plan. If it has other risks by now, nothing changes, and there is a new plan to confirm."""
+    """Apply a plan. If it has other changes or risks by now, nothing changes, and there is a new plan to confirm."""
     planned = Application.objects.filter(pk=application.pk, state=State.SCORED).exclude(archive="")
     leases.requeue(planned, dry_run=False, confirmed=list(confirmed), step="")
 

@@ -15,6 +15,7 @@ from leaderboard.catalogue.file.folders import Folder, unpack
 from leaderboard.catalogue.file.reading import read_folder
 from leaderboard.catalogue.file.tables import NAME
 from leaderboard.catalogue.models import Application
+from leaderboard.catalogue.plans import Plan
 from leaderboard.evaluating.time_limits import FETCH_SECONDS
 from leaderboard.queue import leases
 from leaderboard.queue.models import Stage
@@ -52,7 +53,10 @@ def _apply(lease: leases.Lease[Application]) -> None:
         if job.stage != Stage.RUN and any(track.program for track in spec.tracks):
             return leases.advance(lease, Stage.RUN)
         leases.update(lease, step="Comparing them with the site")
-        plan = apply(spec, job.made_by, dry_run=job.dry_run, yes=job.yes, confirmed=job.confirmed, lease=lease)
+        shown = Plan(slug, job.plan["changes"]) if job.plan else None
+        plan = apply(
+            spec, job.made_by, dry_run=job.dry_run, yes=job.yes, confirmed=job.confirmed, lease=lease, shown=shown
+        )
     leases.finish(lease, plan=asdict(plan) | told, report={})
     if plan.applied or not job.keeps_archive:
         forget_archive(job)

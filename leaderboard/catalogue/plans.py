@@ -18,3 +18,12 @@ class Plan:
     warnings: list[str] = field(default_factory=list)
     risks: dict[str, str] = field(default_factory=dict)
     applied: bool = False
+
+    @property
+    def outline(self) -> set[tuple[str, str, str]]:
+        """What changes, without the values: some of those are the present time."""
+        return {
+            (each["where"], each["action"], detail.partition(":")[0])
+            for each in self.changes
+            for detail in ("", *each["details"])
+        }

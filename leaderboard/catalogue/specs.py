@@ -97,6 +97,8 @@ class TrackSpec:
     readings: Mapping[str, Any] = field(default_factory=dict)
     """How its files were read, for the report."""
     past_entries: PastSpec | None = None
+    test_path: Path | None = None
+    """The file or folder that its labels were read from."""
 
     @property
     def segment(self) -> str:

@@ -35,7 +35,8 @@ class OrganiserForm(forms.Form):
 
 @require_safe
 def index(request: SignedInRequest) -> HttpResponse:
-    return render(request, "console/index.html", {"benchmarks": organised_by(request.user)})
+    context = {"benchmarks": organised_by(request.user), "unapplied": request.user.applications.exclude(archive="")}
+    return render(request, "console/index.html", context)
 
 
 def _as_typed(form: forms.BaseForm) -> Q:

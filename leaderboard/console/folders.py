@@ -1,11 +1,14 @@
 """A benchmark as a folder: uploading one, confirming its plan, and downloading one. Also copying a track."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from grading.problems import Problem
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue import applications
@@ -41,7 +44,9 @@ def plan(request: SignedInRequest, application: int) -> HttpResponse:
     if request.method == "POST":
         applications.confirm(found, request.POST.getlist("confirmed"))
         return redirect(found)
-    context = {"application": found, "plan": found.finished_plan, "readiness": readiness_of(found)}
+    context: dict[str, Any] = {"application": found, "plan": found.finished_plan, "readiness": readiness_of(found)}
+    reports = (found.finished_plan or {}).get("reports", ())
+    context["reports"] = [each | {"problems": [Problem(**one) for one in each["problems"]]} for each in reports]
     return render(request, "console/plan.html", context)
 
 

@@ -34,7 +34,8 @@ def as_markdown(text: str, *, is_html: bool = False) -> str:
     )
     converter = _Converter(heading_style=ATX, escape_misc=True, table_infer_header=True)
     try:
-        return converter.convert(safe).strip() + "\n"
+        # The converter drops a no-break space at the edge of emphasis, and so joins two words.
+        return converter.convert(safe.replace("&nbsp;", " ")).strip() + "\n"
     except RecursionError:
         raise BadInput("This page's HTML is nested too deeply.") from None
 

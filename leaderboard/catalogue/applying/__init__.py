@@ -42,10 +42,12 @@ def apply(
     yes: bool = False,
     confirmed: Collection[str] = (),
     lease: leases.Lease[Any] | None = None,
+    shown: Plan | None = None,
 ) -> Plan:
     """Nothing changes unless the plan says `applied`, for which each of its risks must be `confirmed`, or all by `yes`.
 
-    `actor` is None for the operator, and `lease` is that of the job, if this is one. Raises `BadInput`.
+    `actor` is None for the operator, and `lease` is that of the job, if this is one. If a plan was `shown` first, no
+    change is made that it lacks. Raises `BadInput`.
     """
     check_may_apply(actor, spec.slug)
     try:
@@ -56,7 +58,8 @@ def apply(
             if not spec.imported:
                 materials.settle(run, rows, stage)
             tracks.settle(run, rows, stage)
-            run.plan.applied = not dry_run and (yes or run.plan.risks.keys() <= set(confirmed))
+            foreseen = shown is None or run.plan.outline <= shown.outline
+            run.plan.applied = not dry_run and foreseen and (yes or run.plan.risks.keys() <= set(confirmed))
             if lease:
                 leases.update(lease, progress=None)
             transaction.set_rollback(not run.plan.applied)

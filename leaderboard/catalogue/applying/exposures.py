@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from leaderboard.benchmarks.disclosure import Audience, Disclosure, may_share_items
-from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition
+from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, Track
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Holding:
     labels: bool
     releases_labels: bool
     questions_now: Audience
+    track: Track
+    private_percent: int
 
     @classmethod
     def of(cls, edition: Edition) -> "Holding":
@@ -24,7 +26,7 @@ class Holding:
         opened.opens_at = None
         shown = Disclosure.of(opened, edition.version)
         facts = shown.questions, shown.labels, opened.releases_labels, edition.disclosure.questions
-        return cls(opened.full_title, edition.version, *facts)
+        return cls(opened.full_title, edition.version, *facts, edition.track, edition.private_percent)
 
 
 def holdings(benchmark: Benchmark) -> list[Holding]:
@@ -52,7 +54,16 @@ def exposures(edition: Edition, held: list[Holding]) -> dict[str, str]:
     if new.questions > max(each.questions for each in same) or new.questions_now > max(
         each.questions_now for each in same
     ):
-        found["questions"] = (
-            f"More people can download its questions than can those of {same[0].title}, which it shares."
-        )
+        found["questions"] = f"More people can download its questions, which are in the test set of {same[0].title}."
+    if all(each.track.slug != new.track.slug for each in same) and (guarded := [e for e in same if _tells(new, e)]):
+        found["scores"] = f"It shows scores or slices that {guarded[0].title} holds back, on some of the same items."
     return found
+
+
+def _tells(new: Holding, other: Holding) -> bool:
+    """Whether teams learn more in `new` than a contest that is still running lets them."""
+    if other.labels or (other.track.is_closed and not other.track.awaits_reveal):
+        return False
+    sooner = other.track.scores_at_close and not new.track.scores_at_close
+    finer = new.track.show_slices and not other.track.show_slices
+    return sooner or finer or new.private_percent < other.private_percent

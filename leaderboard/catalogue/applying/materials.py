@@ -4,6 +4,7 @@ from grading.reading.report import examples
 from leaderboard.benchmarks import hosting, images, pages
 from leaderboard.benchmarks.models import Track
 from leaderboard.benchmarks.prose import missing_images
+from leaderboard.catalogue.applying.copies import hidden_copy
 from leaderboard.catalogue.applying.runs import Run, about
 from leaderboard.catalogue.applying.staging import Stage, sha256_of
 from leaderboard.catalogue.specs import HostedSpec
@@ -39,4 +40,10 @@ def _settle_file(run: Run, spec: HostedSpec, opens_with: Track | None, stored: s
     fields = {"description": spec.description, "admitted_only": spec.admitted_only, "opens_with": opens_with}
     if before := run.benchmark.hosted_files.filter(name=spec.name).first():
         run.risk(spec.name, hosting.given_away(before, fields))
+    if (before is None or before.file != stored) and (copy := hidden_copy(spec.path, run.spec.tracks)):
+        # A new benchmark has hidden nothing yet, and many hand out the labels of a first phase on purpose.
+        if run.is_new:
+            run.plan.warnings.append(f"{spec.name}: {copy}")
+        else:
+            run.risk(spec.name, {"labels": copy})
     hosting.put_kept(run.actor, run.benchmark, spec.name, stored, spec.path.stat().st_size, fields)

@@ -1,6 +1,6 @@
 """A competition's tasks: their programs, data and sample submissions."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
@@ -9,7 +9,7 @@ from grading.bundles.archives import archive_format
 from grading.bundles.requirements import REQUIREMENTS, read_requirements
 from grading.limits import MIB
 from grading.problems import BadInput
-from grading.reading.report import examples, quote
+from grading.reading.report import quote
 from grading.scorers.program.ingestion import is_code
 from grading.scorers.program.protocol import Program
 from leaderboard.catalogue.codabench.bundle import Bundle, Tree
@@ -41,7 +41,7 @@ class Tasks:
         if task.flag("ingestion_only_during_scoring") and "ingestion_program" in task:
             raise task.fault("ingestion_only_during_scoring", _BESIDE_LABELS)
         offered = {digest for kit in kits for digest in bundle.digests(kit).values()}
-        found = {"program": self._program(task, "scoring_program"), "test": self._reference(task, offered)}
+        found = {"program": self._program(task, "scoring_program"), "test": self._reference(task)}
         if ingested := takes_code and "ingestion_program" in task:
             found["ingestion"] = self._program(task, "ingestion_program")
         if "input_data" in task and (ingested or self._shares_input):
@@ -62,14 +62,12 @@ class Tasks:
             self._written[key] = self._bundle.write_tree(folder, tree)
         return self._written[key]
 
-    def _reference(self, task: Keys, offered: Collection[bytes]) -> str:
+    def _reference(self, task: Keys) -> str:
         bundle = self._bundle
         if "reference_data" not in task:
             bundle.notes.append(f"{task.place} has no reference_data, so its scoring program is given none.")
             return bundle.write("data/none/.no-reference-data", "This task has no reference data.\n").rpartition("/")[0]
         tree = bundle.tree(name := bundle.named(task, "reference_data"))
-        if copies := [each for each, digest in bundle.digests(tree).items() if digest in offered]:
-            bundle.notes.append(f"Participants can download a copy of {examples(copies)}, from {quote(name)}.")
         return self._part("data", name, tree)
 
     def _program(self, task: Keys, key: str) -> str:

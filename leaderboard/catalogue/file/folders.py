@@ -1,5 +1,6 @@
 """A benchmark's folder: its paths, which never leave it, and its form as one archive. Nothing here needs a site."""
 
+import re
 import shutil
 import tomllib
 import zipfile
@@ -20,6 +21,7 @@ PARTS = ("test", "dev", "program", "example", "public", "ingestion", "input")
 """A track's keys that name a file or a folder."""
 LONGEST_TEXT = 4 * MIB
 _DEEPEST = 16
+_PROSE = ("description", "rules", "text")
 _TABLES = ("settings", "fields", "computed")
 
 
@@ -65,7 +67,9 @@ class Folder:
         """Given in its place, or as { file = "…" }."""
         if isinstance(table.values.get(key), dict):
             return self._text(table, key, table.table(key).allow(["file"]).take("file", str))
-        return table.take(key, str)
+        if re.fullmatch(r"[\w/-]{1,100}\.(md|txt|html)", text := table.take(key, str)) and key in _PROSE:
+            raise table.refusal(key, f'This would be the whole text. To read a file, write {{ file = "{text}" }}.')
+        return text
 
     def named_files(self) -> set[Path]:
         top, tracks = self.top, tracks_in(self.top)

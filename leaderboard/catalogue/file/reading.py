@@ -152,6 +152,7 @@ class _Sets:
         if task != REPORTED:
             advice = f'This is only for task = "{REPORTED}". The console imports entries beside a test set.'
             _refuse_any(table, [past_entries.KEY], advice)
+            spec = replace(spec, test_path=self.folder.path(table, "test", or_folder=True))
         if task == ProgramScorer.name:
             _refuse_any(table, ["fields"], "A scoring program reads the files itself.")
             return replace(spec, program=self._program(table))

@@ -76,7 +76,13 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 def tracks_in(top: Table) -> list[Table]:
     """Each with the defaults that it leaves out."""
     defaults = top.table("defaults").values
-    return [track.over(_for_track(defaults, track.take("slug", str))) for track in top.tables("tracks", "track")]
+    tracks = []
+    for own in top.tables("tracks", "track"):
+        tracks.append(track := own.over(_for_track(defaults, own.take("slug", str))))
+        named = [each.values.get("test") for each in track.tables("phases", "phase")]
+        if named and named[0] and own.values.get("test") not in (None, *named):
+            raise own.refusal("test", "No phase would use this, since the first names a test set of its own.")
+    return tracks
 
 
 def _for_track(value: Any, slug: str) -> Any:

@@ -14,6 +14,7 @@ from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
 from tests.leaderboard.catalogue.folders import PHASES, QUIZ, answers, command, everything, questions, write
 from tests.needs import ROOT
+from tests.programs import zipped
 
 pytestmark = pytest.mark.django_db
 OTHER = QUIZ.partition("\n\n")[2].replace("main", "other").replace("Main", "Other")
@@ -84,6 +85,11 @@ def test_a_dry_run_shows_the_report_and_leaves_no_row_or_file(entered, folder):
     assert everything() == before
 
 
+def test_a_new_benchmark_that_hosts_its_hidden_labels_is_warned(folder):
+    plan = apply_folder(write(folder, QUIZ + '[[files]]\npath = "test.jsonl"', test=questions(5)))
+    assert plan.applied and "from the hidden test set of main" in plan.warnings[0]
+
+
 def test_an_image_that_a_page_lacks_is_told(tmp_path):
     page = '\n[[pages]]\nslug = "data"\ntitle = "Data"\ntext = "![Plot](plot.png)"'
     assert 'page data: It cannot show "plot.png"' in apply_folder(write(tmp_path, QUIZ + page)).warnings[0]
@@ -121,6 +127,9 @@ def test_corrected_labels_are_graded_and_switched_to_with_no_worker(entered, fol
         (QUIZ + "show_slices = true", {}, "With a score for each slice"),
         (QUIZ + 'dev = "test.jsonl"', {}, "has items that are hidden in Main"),
         (QUIZ + OTHER + "questions_public = true", {}, "More people can download its questions"),
+        (QUIZ + OTHER + "show_slices = true", {}, "slices that Main holds back"),
+        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": questions()}, 'copy of "test.jsonl", from the hidden'),
+        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": zipped({"a/b": questions()})}, 'copy of "test.jsonl"'),
     ],
 )
 def test_what_drops_entries_or_shows_more_needs_a_yes(entered, folder, toml, contents, reason):
@@ -173,6 +182,8 @@ def test_the_file_replaces_what_was_changed_in_the_console(entered, folder):
         (QUIZ.replace("test.jsonl", "link.jsonl"), "leads out of the folder"),
         (QUIZ.replace("test.jsonl", "linking"), "is a link, and not to a file in the folder"),
         (QUIZ.replace("test.jsonl", "benchmark.toml"), "In benchmark.toml"),
+        ('rules = "terms.md"' + QUIZ, 'write { file = "terms.md" }'),
+        (QUIZ + PHASES.replace("closes", 'test = "other.jsonl"\ncloses'), "No phase would use this"),
         (QUIZ + "[[tracks", "not valid TOML"),
     ],
 )

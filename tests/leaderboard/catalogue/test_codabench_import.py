@@ -1,11 +1,15 @@
 """Importing a Codabench bundle, and entering it. The programs run in the real sandbox."""
 
+from copy import copy
+from dataclasses import replace
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from grading.problems import BadInput
 from leaderboard.benchmarks.models import Benchmark, Track
+from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.catalogue.applying import apply_folder, trials
 from leaderboard.catalogue.file.unpacking import write_folder
 from leaderboard.catalogue.file.writing import zipped as pulled
@@ -42,9 +46,11 @@ def test_a_bundle_from_the_console_scores_code_and_results_and_survives_a_pull(t
     making.work()
     assert browser.get(plan).context["conversion"]["left_out"][1] == 'mystery ("7").'
     assert not Benchmark.objects.exists()
+    assert "no per-item scores" in (shown := browser.get(plan).text) and "severity" not in shown
     browser.post(plan)
     making.work()
 
+    assert "<pre>model.py\n</pre>" in making.browser_of("ann").get("/benchmarks/letters/main/submit/").text
     assert scores("ann", model(), "practice") == {"both": 1.75, "right": 0.75}
     assert scores("bob", {"answers.txt": "aabb"}, "practice") == {"both": 2.5, "right": 0.5}
     assert scores("organiser", model(), "final") == {"both": 3.25, "right": 0.25}
@@ -55,6 +61,10 @@ def test_a_bundle_from_the_console_scores_code_and_results_and_survives_a_pull(t
 
     write_folder(pulled(Benchmark.objects.get()), tmp_path / "pulled", overwrite=False)
     assert apply_folder(tmp_path / "pulled", dry_run=True).changes == []
+    edition = Track.objects.first().edition
+    shown = copy(edition)
+    shown.score_metrics = (replace(edition.ranked_by, key="wrong", label="Wrong"),)
+    assert "Only organisers saw Wrong" in given_away(shown)["hidden_scores"]
 
 
 def test_a_track_opens_with_a_failing_sample_or_none_and_the_command_replaces_nothing_unasked(

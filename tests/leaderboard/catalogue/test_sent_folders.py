@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from leaderboard.benchmarks.models import Benchmark, Track
+from leaderboard.benchmarks.pages import put_page
 from leaderboard.catalogue.applying import apply_folder
 from leaderboard.catalogue.file.folders import Folder
 from leaderboard.catalogue.models import Application
@@ -96,6 +97,18 @@ def test_the_console_applies_only_the_risks_that_its_plan_showed():
     confirm()
     making.work()
     assert (Track.objects.get().slug, browser.get(page).context["plan"]["applied"]) == ("other", True)
+
+
+def test_a_plan_left_open_removes_nothing_that_it_did_not_show():
+    sent("organiser", zip_of())
+    browser = making.browser_of("organiser")
+    page = browser.post(reverse("console:apply"), {"file": zip_of('summary = "New"' + QUIZ)}).url
+    making.work()
+    assert page in browser.get(reverse("console:index")).text
+    put_page(None, Track.objects.get().benchmark, "faq", {"title": "FAQ", "text": "Ask."})
+    for pages, words in ((1, "The site has changed"), (0, "Applied to quiz")):
+        browser.post(page), making.work()
+        assert words in browser.get(page).text and Track.objects.get().benchmark.pages.count() == pages
 
 
 def test_a_copy_of_a_track_is_a_draft_with_its_phases_and_no_entries(tmp_path, organiser):

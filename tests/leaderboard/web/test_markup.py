@@ -81,6 +81,10 @@ def test_a_page_in_html_keeps_its_tables_images_and_maths_and_loses_its_scripts(
     assert "x()" not in str(page) and "{}" not in str(page)
 
 
+def test_a_no_break_space_inside_emphasis_still_parts_words():
+    assert as_markdown("<p><b>one&nbsp;</b>two</p>", is_html=True) == "**one** two\n"
+
+
 def test_markdown_is_converted_only_if_it_holds_html():
     plain = "Title\n=====\n\n+ `<b>` and $a<b$\n"
     assert as_markdown(plain) == plain

@@ -31,10 +31,7 @@ def delete_account(user: User) -> None:
     # Nobody is left to withdraw these.
     for team in teams_of(user):
         shown = team.submissions.model.Visibility
-        named = team.submissions.filter(visibility=shown.NAMED)
-        frozen = [each.pk for each in named.filter(closed_as="").select_related("track") if each.track.is_frozen]
-        named.filter(pk__in=frozen).update(closed_as=shown.NAMED)
-        named.update(visibility=shown.ANONYMOUS)
+        team.submissions.filter(visibility=shown.NAMED).update(visibility=shown.ANONYMOUS)
     if personal := Team.objects.filter(personal_of=user).first():
         _retire(personal)
     user.delete()

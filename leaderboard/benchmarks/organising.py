@@ -84,8 +84,6 @@ def change_phases(actor: User | None, asked: Mapping[Track, Fields], confirmed: 
     check_changes(changes, confirmed)
     for phase, fields in changes.items():
         if changed := audit.apply(phase, fields):
-            if not phase.is_closed:
-                phase.submissions.exclude(closed_as="").update(closed_as="")
             audit.record(actor, phase.benchmark, f"Changed the track {phase.full_title}.", changed)
 
 

@@ -83,6 +83,7 @@ def report_on(edition: Edition, base: Edition | None, new_test: Dataset | None) 
             *_share_warnings(edition, base),
             *_entry_warnings(edition),
             *_total_warnings(edition),
+            *_phase_warnings(edition, base),
         ],
         # A program's items are only ids, which say nothing of their content.
         overlaps=[] if edition.program_file else overlaps(edition.version),
@@ -131,6 +132,15 @@ def _total_warnings(edition: Edition) -> list[Problem]:
         return []
     lack = "so the board will rank with no intervals, tests or slices"
     return [warning(f"The program writes no per-item scores for {metric.label}, {lack}.")]
+
+
+def _phase_warnings(edition: Edition, base: Edition | None) -> list[Problem]:
+    """A phase with a test set of its own takes no scoring from the one before it."""
+    previous = edition.track.previous_phase
+    if base or edition.divided_by or not (previous and previous.edition and previous.edition.divided_by):
+        return []
+    lack = f"{previous.phase_name} has sub-tracks or a macro average, and this phase has neither"
+    return [warning(f"{lack}. To keep them, choose them under Scoring.")]
 
 
 def _check_shares(edition: Edition) -> None:

@@ -126,7 +126,8 @@ def _carry_into(track_id: int) -> int:
         # One that is still being run may fail, or turn out the best.
         if not all(each.scores or each.entered for each in (chosen if settled else candidates)):
             continue
-        for each in chosen:
+        # They all get one time, so their order decides which is a team's last.
+        for each in sorted(chosen, key=lambda each: each.submission.created_at):
             copied = {name: getattr(each.submission, name) for name in _COPIED}
             entry = track.submissions.create(version=current.version, carried=True, created_at=track.opens_at, **copied)
             enqueue(entry, current)

@@ -7,7 +7,7 @@ from grading.scorers.files import predictions_in
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.sub_tracks import division_of, entered_by, rule_of
-from leaderboard.submissions.models import Evaluation, Run
+from leaderboard.submissions.models import Evaluation, Run, Submission
 from leaderboard.submissions.runs import finished_runs, kept_predictions
 
 
@@ -15,7 +15,8 @@ def entered_beforehand(evaluation: Evaluation) -> list[str] | None:
     """None if its answers decide.
 
     A model could spell hidden questions out in its choice of sub-tracks. So it enters all of them, but for those that
-    it left out on the dev set, where it had seen no hidden question.
+    it left out on the dev set, where it had seen no hidden question. With no dev set, one that was carried leaves out
+    what it left out in the phase before.
     """
     edition, submission = evaluation.edition, evaluation.submission
     if not (edition.sub_tracks and submission.is_model):
@@ -24,10 +25,20 @@ def entered_beforehand(evaluation: Evaluation) -> list[str] | None:
         return None
     every, digest = edition.sub_tracks_of(submission.cohort), edition.version.dev_digest
     tried = finished_runs(edition.version, Run.Part.DEV).filter(submission=submission, failure="").first()
-    if tried is None or edition.program_file:
+    if edition.program_file:
         return every
+    if tried is None:
+        earlier = _not_entered_before(submission)
+        return [name for name in every if name not in earlier] or every
     with files.local_path(tried.output_file) as path, owing(rule_of(edition, submission.cohort, digest)):
         questions = load_items(digest).questions
         read = predictions_in(edition.scorer, path, questions, cohort=submission.cohort, limits=settings.LIMITS)
     left_out = {*division_of(edition, digest).names} - {*entered_by(edition, submission.cohort, read.answers, digest)}
     return [name for name in every if name not in left_out] or every
+
+
+def _not_entered_before(submission: Submission) -> list[str]:
+    if not (submission.carried and (previous := submission.track.previous_phase)):
+        return []
+    source = Evaluation.objects.filter(edition=previous.edition_id, submission__file=submission.file).first()
+    return source.not_entered if source else []

@@ -59,8 +59,6 @@ def change_entry(
     if was != visibility and Visibility.PRIVATE in (was, visibility):
         _check_may_move(track)
         fields |= _pick_dropped(track)
-    if was != visibility and track.is_frozen:
-        submission.track.submissions.filter(pk=submission.pk, closed_as="").update(closed_as=was)
     with noting_departure(submission):
         changes = {**audit.apply(submission, fields), **redeclare(submission, system or {})}
         more_open = _OPENNESS.index(Visibility(visibility)) > _OPENNESS.index(Visibility(was))

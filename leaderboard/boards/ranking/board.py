@@ -241,7 +241,7 @@ def board_of(
         )
     snapshot = snapshot_of(edition, final=final, sub_track=sub_track)
     populated = {key: len(each.entries) for key, each in snapshot.cohorts.items()} if cohort else {}
-    ranking = Ranking(snapshot.of_cohort(cohort), track.listing, final)
+    ranking = _ranked(snapshot.of_cohort(cohort), track, final)
     if edition.sub_tracks and not sub_track:
         partial = snapshot_of(edition, final=False, partial=True)
         populated = dict.fromkeys(partial.cohorts if cohort else (), 0) | populated
@@ -270,7 +270,11 @@ def _listed_in_sub_tracks(edition: Edition, cohort: str, final: bool) -> frozens
 
 def _ranking_of(edition: Edition, cohort: str, final: bool, sub_track: str) -> Ranking:
     snapshot = snapshot_of(edition, final=final, sub_track=sub_track)
-    return Ranking(snapshot.of_cohort(cohort), edition.track.listing, final)
+    return _ranked(snapshot.of_cohort(cohort), edition.track, final)
+
+
+def _ranked(snapshot: Snapshot, track: Track, final: bool) -> Ranking:
+    return Ranking(snapshot.frozen(track.listing) if track.is_frozen and not final else snapshot, track.listing, final)
 
 
 def final_previews(edition: Edition, *, sub_tracks: bool = False) -> list[Board]:

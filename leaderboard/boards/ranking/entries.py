@@ -31,7 +31,7 @@ from leaderboard.submissions.visibility import published
 
 ANONYMOUS = "Anonymous"
 ORDER = attrgetter("order")
-_SENDER = attrgetter("team_id", "apart")
+_SENDER = attrgetter("team_id", "anonymous")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,8 +70,6 @@ class BoardEntry:
     error: float = math.nan
     """The standard error of `value`, as its interval gives it."""
     picked: bool = False
-    apart: bool = False
-    """Whether it is listed apart from its team's named entries: it is anonymous, or was when its phase closed."""
     field_values: Mapping[str, Value] = field(default_factory=dict)
     """As stored. Only the answers to fields that the track still has are shown."""
     entered_only: tuple[str, ...] = ()
@@ -163,7 +161,7 @@ class Snapshot:
 
     @cached_property
     def last_of_teams(self) -> list[BoardEntry]:
-        last = {_SENDER(entry): entry for entry in sorted(self.entries, key=lambda entry: entry.order[1:])}
+        last = {_SENDER(entry): entry for entry in sorted(self.entries, key=_when_sent)}
         return [entry for entry in self.entries if last[_SENDER(entry)] is entry]
 
     @cached_property
@@ -172,6 +170,25 @@ class Snapshot:
         picking = {entry.team_id for entry in self.entries if entry.picked}
         unpicked = {entry for entry in self.last_of_teams if entry.team_id not in picking}
         return [entry for entry in self.entries if entry.picked or entry in unpicked]
+
+    def frozen(self, listing: str) -> "Snapshot":
+        """A closed phase gives a team one place, so it has only the named or only the anonymous entries of each.
+
+        The page of a named entry that an anonymous one has displaced would say whose that is.
+        """
+        if listing == Track.Listing.ALL:
+            return self
+        if listing not in self._frozen:
+            rising = self.entries[::-1] if listing == Track.Listing.BEST else sorted(self.entries, key=_when_sent)
+            anonymous = {each.team_id: each.anonymous for each in rising}
+            picking = {each.team_id for each in self.entries if each.picked and listing == Track.Listing.PICKED}
+            kept = (each for each in rising if each.team_id in picking or each.anonymous == anonymous[each.team_id])
+            self._frozen[listing] = self.of(self.mark, list(kept))
+        return self._frozen[listing]
+
+    @cached_property
+    def _frozen(self) -> dict[str, "Snapshot"]:
+        return {}
 
     def listed(self, listing: str) -> list[BoardEntry]:
         match listing:
@@ -182,6 +199,10 @@ class Snapshot:
             case Track.Listing.PICKED:
                 return self.picks_of_teams
         return self.entries
+
+
+def _when_sent(entry: BoardEntry) -> tuple[datetime, int]:
+    return entry.order[1:]
 
 
 def figures_of(entries: Sequence[BoardEntry]) -> Floats:
@@ -245,7 +266,7 @@ _JOINED = {
         name: F(f"submission__{name}")
         for name in (
             *("team_id", "system_id", "visibility", "trained_on_dev", "kind"),
-            *("on_behalf", "created_at", "cohort", "picked", "closed_as"),
+            *("on_behalf", "created_at", "cohort", "picked"),
         )
     },
 }
@@ -283,7 +304,6 @@ def _entry(row: Mapping[str, Any], metric: Metric) -> BoardEntry:
         entered_only=tuple(row.get("entered", ())),
         system_key=hash((row["team_id"], row["name"])),
         picked=row["picked"],
-        apart=(row["closed_as"] or row["visibility"]) != Submission.Visibility.NAMED,
         error=math.nan if value is None else metric.error_in(scores[metric.key]),
     )
 

@@ -14,13 +14,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="submission",
-            name="closed_as",
-            field=models.CharField(
-                blank=True, help_text="Its visibility when its phase closed, if that has changed since.", max_length=10
-            ),
-        ),
-        migrations.AddField(
-            model_name="submission",
             name="to_carry",
             field=models.BooleanField(default=False, help_text="Its team chose it to be run in the next phase."),
         ),

@@ -80,9 +80,6 @@ class Submission(models.Model):
     reserve = models.BooleanField(
         default=False, help_text="It was not picked, and its team still offered it when the ranking was revealed."
     )
-    closed_as = models.CharField(
-        max_length=10, blank=True, help_text="Its visibility when its phase closed, if that has changed since."
-    )
     to_carry = models.BooleanField(default=False, help_text="Its team chose it to be run in the next phase.")
     carried = models.BooleanField(default=False, help_text="The site brought it from the phase before.")
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.ACCEPTED)

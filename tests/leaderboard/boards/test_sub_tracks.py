@@ -18,6 +18,7 @@ from leaderboard.boards.exports.whole_track import whole_export
 from leaderboard.evaluating import programs
 from leaderboard.marking.planning import plan
 from leaderboard.revising import previews, regrading
+from leaderboard.revising.reports import report_on
 from leaderboard.submissions import carrying, picks
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.outcomes import outcome_of
@@ -183,6 +184,14 @@ def test_a_teams_best_bundle_in_each_sub_track_is_carried():
     assert {each.system.name for each in final.submissions.all()} == {"good", "pl"}
 
 
+def test_a_phase_with_its_own_test_set_is_warned_that_it_lacks_the_sub_tracks_of_the_one_before():
+    _, final = phased(divided(), final={})
+    making.new_edition(final, questions(prefix="final"))
+    final.refresh_from_db()
+    final.edition.sub_tracks = ""
+    assert "this phase has neither" in report_on(final.edition, None, None).warnings[-1].message
+
+
 def test_the_sub_tracks_are_not_named_before_the_track_opens(client):
     track = divided(rules={"opens_at": timezone.now() + timedelta(days=1)})
     paths = [track.get_absolute_url() + rest for rest in ("", "slices/", "?sub_track=Welsh", "board.json")]
@@ -285,6 +294,24 @@ json.dump({key: "A" for key in ids if key.startswith(wanted)}, open(sys.argv[2],
         ("Polish", 0),
     ]
     assert entry.runs.get(part="dev").dev_scores == {"accuracy": 100}
+
+
+def test_a_bundle_that_is_carried_to_hidden_questions_with_no_dev_set_keeps_its_sub_tracks(tmp_path):
+    need_sandbox()
+    script = """
+import json, sys
+ids = [json.loads(line)["id"] for line in open(sys.argv[1])]
+json.dump({key: "A" for key in ids if "Italian" in key}, open(sys.argv[2], "w"))
+"""
+    track = divided(rules={"accepts_bundles": True, "run_memory_mib": 128})
+    practice, final = phased(track, final={"carries_bundles": True, "accepts_files": False})
+    making.new_edition(final, questions(prefix="final"))
+    divide(final)
+    making.graded("a", practice, code_bundle(tmp_path / "bundle.zip", script).read_bytes())
+    pass_days(1.5, final)
+    assert final.edition.disclosure.questions_hidden
+    carrying.carry_due(), making.work()
+    assert [each.name for each in outcome(final.submissions.get()).sub_tracks] == ["Italian"]
 
 
 def test_a_scoring_program_leaves_out_whole_slices_and_no_single_items(monkeypatch):

@@ -7,6 +7,7 @@ from leaderboard.accounts.deletion import delete_account
 from leaderboard.accounts.teams import team_of
 from leaderboard.benchmarks import markers
 from leaderboard.benchmarks.organising import change_track
+from leaderboard.benchmarks.safeguards import Unconfirmed
 from leaderboard.submissions import carrying, managing, moderating, picks
 from leaderboard.submissions.quotas import quota_of
 from leaderboard.submissions.rules import NotAccepted
@@ -51,7 +52,7 @@ def test_no_team_moves_a_frozen_ranking_and_moderation_does(track, client):
     enter(practice, "bo", 3), enter(practice, "bo", 7, visibility="anonymous")
     pass_days(1, practice)
     frozen, ada = listed(client, practice, "submission"), making.user("ada")
-    assert len(frozen) == 3
+    assert len(frozen) == 2
     trial = enter(practice, "organiser", 10)
     assert (trial.visibility, trial.evaluations.get().state) == ("private", "scored")
     for move in (
@@ -62,6 +63,8 @@ def test_no_team_moves_a_frozen_ranking_and_moderation_does(track, client):
     ):
         with pytest.raises(BadInput, match="frozen"):
             move()
+    with pytest.raises(Unconfirmed, match="frozen"):
+        change_track(None, practice, {"listing": "last"})
     managing.change_entry(ada, second, visibility="anonymous")
     delete_account(making.user("bo"))
     assert listed(client, practice, "submission") == frozen
@@ -69,6 +72,19 @@ def test_no_team_moves_a_frozen_ranking_and_moderation_does(track, client):
     assert listed(client, practice, "submission") == [str(second.pk), *frozen[1:]]
     page = client.get(practice.get_absolute_url()).context
     assert (page["permalink"], page["by_permalink"]) == ("/benchmarks/quiz/main@practice/editions/1/", True)
+
+
+@pytest.mark.parametrize(("listing", "counted"), [("last", "ada 4"), ("picked", "ada 4"), ("best", "Anonymous")])
+def test_an_anonymous_entry_gives_no_second_place_in_a_frozen_ranking(track, client, listing, counted):
+    change_track(None, track, {"listing": listing})
+    practice, _ = phased(track, post={})
+    enter(practice, "ada", 9, visibility="anonymous")
+    named, _ = enter(practice, "ada", 4), enter(practice, "bo", 2)
+    assert listed(client, practice) == ["Anonymous", "ada 4", "bo 2"]
+    pass_days(1, practice)
+    assert listed(client, practice) == [counted, "bo 2"]
+    assert client.get(f"{T}/board/entries/{named.pk}").status_code == (404 if counted == "Anonymous" else 200)
+    assert "main@practice" in client.get("/").text
 
 
 def test_a_late_entry_is_marked_and_told_where_it_would_have_stood(track, client):

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from grading.problems import Problem
@@ -13,6 +13,7 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue import applications
 from leaderboard.catalogue.copying import copy_track
+from leaderboard.catalogue.models import Application
 from leaderboard.catalogue.readiness import readiness_of
 from leaderboard.console.access import own_benchmark, own_track
 from leaderboard.submissions.uploads import received
@@ -52,8 +53,9 @@ def plan(request: SignedInRequest, application: int) -> HttpResponse:
 
 @require_POST
 def drop(request: SignedInRequest, application: int) -> HttpResponse:
-    for found in request.user.applications.filter(pk=application):
-        applications.drop(found)
+    # The second of two clicks finds none.
+    if Application.objects.filter(pk=application).exists():
+        applications.drop(get_object_or_404(request.user.applications, pk=application))
     messages.success(request, "The upload is deleted.")
     return redirect("console:apply")
 

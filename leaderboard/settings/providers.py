@@ -9,12 +9,12 @@ from django.core.exceptions import ImproperlyConfigured
 from leaderboard.settings.environment import env
 
 
-def _given(provider: str, *parts: str) -> list[str]:
+def _given(*names: str) -> list[str]:
     """All of a provider's variables, or none."""
-    values = {name: env.str(name, "").strip() for name in (f"PROCTOR_{provider}_{part}" for part in parts)}
+    values = {name: env.str(name, "").strip() for name in names}
     missing = [name for name, value in values.items() if not value]
     if missing and any(values.values()):
-        raise ImproperlyConfigured(f"Set {' and '.join(missing)} too, or none of the PROCTOR_{provider}_ settings.")
+        raise ImproperlyConfigured(f"Set {' and '.join(missing)} too, or none of {', '.join(names)}.")
     return [] if missing else list(values.values())
 
 
@@ -23,12 +23,15 @@ LOG_IN_PROVIDERS: dict[str, str] = {}
 SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, Any]] = {}
 OIDC_URL = ""
 
-for _name in ("GitHub", "ORCID"):
-    if _keys := _given(_name.upper(), "CLIENT_ID", "SECRET"):
+for _name, _keys in {
+    "GitHub": _given("PROCTOR_GITHUB_CLIENT_ID", "PROCTOR_GITHUB_SECRET"),
+    "ORCID": _given("PROCTOR_ORCID_CLIENT_ID", "PROCTOR_ORCID_SECRET"),
+}.items():
+    if _keys:
         LOG_IN_PROVIDERS[_name.lower()] = _name
         SOCIALACCOUNT_PROVIDERS[_name.lower()] = {"APP": {"client_id": _keys[0], "secret": _keys[1]}}
 
-if _keys := _given("OIDC", "CLIENT_ID", "SECRET", "URL"):
+if _keys := _given("PROCTOR_OIDC_CLIENT_ID", "PROCTOR_OIDC_SECRET", "PROCTOR_OIDC_URL"):
     OIDC_URL = _keys[2].removesuffix("/.well-known/openid-configuration").rstrip("/")
     # Only TLS vouches for what the provider says of a person.
     if not OIDC_URL.startswith("https://") and urlsplit(OIDC_URL).hostname not in ("localhost", "127.0.0.1", "::1"):

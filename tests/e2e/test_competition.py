@@ -79,7 +79,7 @@ def join(page, organiser, site, name):
     expect(page.get_by_text("have not answered yet")).to_be_visible()
     open_tab(organiser, site, "Teams")
     press(organiser, "Approve")
-    expect(organiser.get_by_text(f"{name} is approved.")).to_be_visible()
+    expect(organiser.get_by_text("Approved: 1.")).to_be_visible()
 
 
 def enter(page, site, name, *, wrong):

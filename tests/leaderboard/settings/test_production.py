@@ -48,4 +48,5 @@ def test_the_docs_table_has_every_setting_and_no_other():
     sources = [*(ROOT / "leaderboard/settings").glob("*.py"), ROOT / "docker/gunicorn.conf.py"]
     read = {name for path in sources for name in re.findall(r"\"(PROCTOR_\w+)\"", path.read_text())}
     read |= {f"PROCTOR_MAX_{name.upper()}" for name in asdict(DEFAULT_LIMITS)}
-    assert set(re.findall(r"^\| `(PROCTOR_\w+)`", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)) == read
+    cells = re.findall(r"^\| (`PROCTOR_[^|]+)", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)
+    assert set(re.findall(r"PROCTOR_\w+", "".join(cells))) == read

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cached_property
 from math import ceil
 from typing import Any
 
@@ -30,8 +31,13 @@ Scores that are shares are in percent. Every refusal is JSON, with a list of `pr
 
 class _API(NinjaAPI):
     def get_openapi_schema(self, *args: Any, **kwargs: Any) -> OpenAPISchema:
+        """Anyone may ask for it, and it is slow to build."""
+        return self._schema
+
+    @cached_property
+    def _schema(self) -> OpenAPISchema:
         """Adds what holds for every route. django-ninja cannot say that a token is optional."""
-        schema = super().get_openapi_schema(*args, **kwargs)
+        schema = super().get_openapi_schema()
         refusal = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
         for operation in (each for methods in schema["paths"].values() for each in methods.values()):
             responses = operation["responses"]

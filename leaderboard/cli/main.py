@@ -33,6 +33,9 @@ def build_app(modules: Sequence[str] = ()) -> "typer.Typer":
 
 
 def main() -> None:
+    # Python would otherwise search all that is imported for cycles, again and again as it starts, and as it exits.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         if sys.argv[1:2] == ["score"]:
             _score()
@@ -46,6 +49,4 @@ def main() -> None:
 @collector_paused()
 def _score() -> None:
     """Scripts run this many times over, and most of its time goes on starting and ending."""
-    # Python would otherwise search all that was imported for cycles as it exits.
-    atexit.register(gc.freeze)
     build_app(["score"])(prog_name="proctor")

@@ -96,6 +96,7 @@ def markers_leaks(place):
                     yield f"To a marker, {method} {address} is open"
 
 
+@pytest.mark.timeout(1500)
 def test_no_route_gives_a_secret_to_a_visitor_a_participant_a_rival_a_marker_or_another_benchmarks_organiser(places):
     found = [*markers_leaks(places[0]), *leaks(places)]
     assert not found, "\n".join(found)

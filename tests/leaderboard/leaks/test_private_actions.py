@@ -10,7 +10,7 @@ from tests.leaderboard.leaks.planted import Place
 from tests.leaderboard.leaks.walking import Walker
 from tests.leaderboard.making import api_of, api_path, exam_answers, graded
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 SECRET = {"organisation": "Secret lab", "training_data": "Secret data", "paper_url": "https://example.org/secret"}
 

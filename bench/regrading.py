@@ -66,7 +66,7 @@ def regrade(site: Site, organiser: Any, track: Any, token: str, item: int, worke
     question = load_items(track.edition.version.test_digest).items[item]
     other_key = next(key for key in question.question["labels"] if key != question.label["answer"])
     draft = drafts.begin(organiser, track, corrections={question.id: {"answer": other_key}})
-    until(lambda: track.drafts.filter(state="scored").exists(), "the report")
+    until(lambda: track.drafts.filter(state="scored").exists(), "the report", pause=0.05)
 
     cpu, started, waits = _cpu_seconds(workers), time.perf_counter(), []
     edition = drafts.save(organiser, draft)

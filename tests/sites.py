@@ -29,13 +29,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def until(condition, what, seconds=120, pause=0.05):
-    """The first true value that `condition` gives."""
-    deadline = time.monotonic() + seconds
+def until(condition, what, seconds=120, pause=None):
+    """The first true value that `condition` gives. A long wait asks less often, since asking takes the site's time."""
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"Waited {seconds} s for {what}")
-        time.sleep(pause)
+        time.sleep(min(max(0.05, waited / 20), 0.5) if pause is None else pause)
     return value
 
 

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def collect_seldom() -> None:
+    """Modules and parsed records are no garbage, yet by default each few thousand set off a walk of the heap."""
+    gc.set_threshold(50_000)
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Parsed records hold no cycles, yet each few thousand set off a walk over the whole heap, doubling the time.

@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from leaderboard.accounts.models import User
 from leaderboard.announcements.models import Announcement
-from leaderboard.benchmarks.prose import places_of
+from leaderboard.benchmarks.prose import places_for
 from leaderboard.web.markup import links_in
 
 
@@ -27,7 +27,7 @@ def letter(announcement: Announcement, user: User) -> EmailMessage:
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         "Auto-Submitted": "auto-generated",
     }
-    links = links_in(announcement.text, places_of(benchmark))
+    links = links_in(announcement.text, places_for(announcement.text, benchmark))
     context = {"announcement": announcement, "site": site, "stop": stop, "links": list(links.items())}
     body = render_to_string("announcements/letter.txt", context)
     subject = _as_header(f"{settings.EMAIL_SUBJECT_PREFIX}{benchmark.title}: {announcement.title}")

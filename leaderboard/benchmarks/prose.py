@@ -12,8 +12,12 @@ register = template.Library()
 
 @register.filter
 def prose(text: str, benchmark: Benchmark) -> SafeString:
-    # Most texts name nothing, and a board's page is spared three queries.
-    return markdown(text, places_of(benchmark) if "[" in text else markup.NOWHERE)
+    return markdown(text, places_for(text, benchmark))
+
+
+def places_for(text: str, benchmark: Benchmark) -> markup.Places:
+    """Most texts name nothing, and are spared three queries."""
+    return places_of(benchmark) if "[" in text else markup.NOWHERE
 
 
 def places_of(benchmark: Benchmark) -> markup.Places:
@@ -26,5 +30,5 @@ def places_of(benchmark: Benchmark) -> markup.Places:
 
 def missing_images(text: str, benchmark: Benchmark) -> list[str]:
     """Those that a text names and the site does not host."""
-    images = places_of(benchmark).images
+    images = places_for(text, benchmark).images
     return [name for name in markup.images_in(text) if "//" in name or not markup.find(name, images)]

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from grading.collector import collector_paused
+from grading.collector import collect_seldom, collector_paused
 from grading.problems import BadInput, BrokenScorer, Unavailable
 from leaderboard.cli import commands
 
@@ -33,8 +33,8 @@ def build_app(modules: Sequence[str] = ()) -> "typer.Typer":
 
 
 def main() -> None:
-    # Python would otherwise search all that is imported for cycles, again and again as it starts, and as it exits.
-    gc.set_threshold(50_000)
+    collect_seldom()
+    # Python would otherwise search all that was imported for cycles as it exits.
     atexit.register(gc.freeze)
     try:
         if sys.argv[1:2] == ["score"]:

@@ -6,6 +6,7 @@ from grading.reading.owing import owing
 from grading.scorers.files import predictions_in
 from leaderboard import files
 from leaderboard.benchmarks.datasets import load_items
+from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.sub_tracks import division_of, entered_by, rule_of
 from leaderboard.submissions.models import Evaluation, Run, Submission
 from leaderboard.submissions.runs import finished_runs, kept_predictions
@@ -23,18 +24,20 @@ def entered_beforehand(evaluation: Evaluation) -> list[str] | None:
         return None
     if not kept_predictions(edition.version).filter(submission=submission, hidden=True).exists():
         return None
-    every, digest = edition.sub_tracks_of(submission.cohort), edition.version.dev_digest
-    tried = finished_runs(edition.version, Run.Part.DEV).filter(submission=submission, failure="").first()
+    every = edition.sub_tracks_of(submission.cohort)
     if edition.program_file:
         return every
-    if tried is None:
-        earlier = _not_entered_before(submission)
-        return [name for name in every if name not in earlier] or every
-    with files.local_path(tried.output_file) as path, owing(rule_of(edition, submission.cohort, digest)):
-        questions = load_items(digest).questions
-        read = predictions_in(edition.scorer, path, questions, cohort=submission.cohort, limits=settings.LIMITS)
-    left_out = {*division_of(edition, digest).names} - {*entered_by(edition, submission.cohort, read.answers, digest)}
+    tried = finished_runs(edition.version, Run.Part.DEV).filter(submission=submission, failure="").first()
+    left_out = _left_out_on_dev(edition, submission.cohort, tried) if tried else _not_entered_before(submission)
     return [name for name in every if name not in left_out] or every
+
+
+def _left_out_on_dev(edition: Edition, cohort: str, run: Run) -> set[str]:
+    digest = edition.version.dev_digest
+    with files.local_path(run.output_file) as path, owing(rule_of(edition, cohort, digest)):
+        questions = load_items(digest).questions
+        read = predictions_in(edition.scorer, path, questions, cohort=cohort, limits=settings.LIMITS)
+    return {*division_of(edition, digest).names} - {*entered_by(edition, cohort, read.answers, digest)}
 
 
 def _not_entered_before(submission: Submission) -> list[str]:

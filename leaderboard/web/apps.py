@@ -1,6 +1,5 @@
 """What the site needs of its machine and its process, seen to once, when Django starts."""
 
-import gc
 import os
 import secrets
 import tempfile
@@ -9,6 +8,8 @@ from contextlib import suppress
 from django.apps import AppConfig
 from django.conf import settings
 from threadpoolctl import threadpool_limits
+
+from grading.collector import collect_seldom
 
 
 class WebConfig(AppConfig):
@@ -23,8 +24,7 @@ class WebConfig(AppConfig):
 
 def tune_process() -> None:
     """For a process that is the site's alone."""
-    # Parsed records hold no cycles, yet by default each few thousand set off a walk over the whole heap.
-    gc.set_threshold(50_000)
+    collect_seldom()
     # On a busy machine, BLAS threads that spin as they wait for each other make a small product far slower.
     threadpool_limits(1, user_api="blas")
 

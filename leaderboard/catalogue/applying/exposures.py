@@ -11,13 +11,11 @@ from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, Tr
 class Holding:
     """What a track or phase shows of its test set, now or as soon as it opens."""
 
-    title: str
+    track: Track
     version: DatasetVersion
     questions: Audience
     labels: bool
-    releases_labels: bool
     questions_now: Audience
-    track: Track
     private_percent: int
 
     @classmethod
@@ -25,8 +23,12 @@ class Holding:
         opened = copy(edition.track)
         opened.opens_at = None
         shown = Disclosure.of(opened, edition.version)
-        facts = shown.questions, shown.labels, opened.releases_labels, edition.disclosure.questions
-        return cls(opened.full_title, edition.version, *facts, edition.track, edition.private_percent)
+        facts = shown.questions, shown.labels, edition.disclosure.questions
+        return cls(edition.track, edition.version, *facts, edition.private_percent)
+
+    @property
+    def title(self) -> str:
+        return self.track.full_title
 
 
 def holdings(benchmark: Benchmark) -> list[Holding]:
@@ -48,7 +50,7 @@ def exposures(edition: Edition, held: list[Holding]) -> dict[str, str]:
         found["dev"] = f"Its dev set is public, labels and all, and has items that are hidden in {hiding[0].title}."
     if not (same := sharing(version.test_digest)):
         return found
-    releases = new.releases_labels and not any(each.releases_labels for each in same)
+    releases = new.track.releases_labels and not any(each.track.releases_labels for each in same)
     if (new.labels or releases) and not any(each.labels for each in same):
         found["labels"] = f"It gives out labels that are hidden in {same[0].title}."
     if new.questions > max(each.questions for each in same) or new.questions_now > max(

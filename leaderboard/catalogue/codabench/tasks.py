@@ -40,13 +40,13 @@ class Tasks:
             raise task.fault("key", "This task is stored on Codabench. Dump the competition there with its files.")
         if task.flag("ingestion_only_during_scoring") and "ingestion_program" in task:
             raise task.fault("ingestion_only_during_scoring", _BESIDE_LABELS)
-        offered = {digest for kit in kits for digest in bundle.digests(kit).values()}
         found = {"program": self._program(task, "scoring_program"), "test": self._reference(task)}
         if ingested := takes_code and "ingestion_program" in task:
             found["ingestion"] = self._program(task, "ingestion_program")
         if "input_data" in task and (ingested or self._shares_input):
             given = bundle.tree(name := bundle.named(task, "input_data"))
             found |= {"input": self._part("data", name, given)} if ingested else {}
+            offered = {digest for kit in kits for digest in bundle.digests(kit).values()}
             # Where participants have the input, they are shown what their code printed.
             if self._shares_input or (shows_runs and set(bundle.digests(given).values()) <= offered):
                 found["public"] = self._part("data", name, given)

@@ -15,6 +15,8 @@ from grading.statistics.metric import Metric
 from grading.statistics.pairs import Difference, p_value
 
 MARKED = Metric("marked", "Marked by people", "graded")
+SIMULATED = Metric(MARKED.key, "Simulated marks", "graded")
+"""The same score on a sample benchmark, whose marks must not pass for the work of people."""
 
 _UNSEEN = 1.5
 """So many clusters on which the automatic score is wholly wrong are allowed for, beyond those in the sample."""

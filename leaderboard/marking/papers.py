@@ -144,7 +144,7 @@ def _read(evaluation: Evaluation, in_request: bool) -> bool:
         for private, share, sampled in masks_of(edition, cohort, edition.sample_size):
             mean = float(automatic[share].mean())
             paper = evaluation.papers.create(private=private, source=evaluation.items_file, automatic_mean=mean)
-            answers = {row: _answer(edition.track, cases[row]) for row in np.flatnonzero(sampled).tolist()}
+            answers = {row: answer_of(edition.track, cases[row]) for row in np.flatnonzero(sampled).tolist()}
             Answer.objects.bulk_create(filter(None, answers.values()), ignore_conflicts=True)
             Response.objects.bulk_create(
                 Response(paper=paper, row=row, answer=answer, automatic=automatic[row])
@@ -170,7 +170,8 @@ def _automatic(evaluation: Evaluation, cases: list[Case]) -> Floats | None:
     )
 
 
-def _answer(track: Track, case: Case) -> Answer | None:
+def answer_of(track: Track, case: Case) -> Answer | None:
+    """Not saved yet. A blank has none."""
     if not (text := plain(case.candidate)):
         return None
     question = _question_hash(track, case)

@@ -4,9 +4,11 @@ import hashlib
 import logging
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from grading.problems import BadInput, warning
 from grading.reading.conversion import converting_once
@@ -50,11 +52,18 @@ class Declaration:
 
 
 def submit(
-    user: User, edition: Edition, upload: Upload, entry: Declaration, *, for_team: Team | None = None
+    user: User,
+    edition: Edition,
+    upload: Upload,
+    entry: Declaration,
+    *,
+    for_team: Team | None = None,
+    sent_at: datetime | None = None,
 ) -> Submission:
     """Raises `NotAccepted`, `QuotaSpent`, or `BadInput` for the file.
 
     A benchmark's organisers are bound by neither dates nor quotas, and only they may submit `for_team`.
+    `sent_at` dates one of the demo's entries in the past. The track must have been open then.
     """
     user.refresh_from_db(fields=["joined_team"])
     track, team = edition.track, for_team or team_of(user)
@@ -67,6 +76,7 @@ def submit(
         version=edition.version,
         team=team,
         submitted_by=user,
+        created_at=sent_at or timezone.now(),
         on_behalf=for_team is not None,
         request_key=entry.request_key,
         kind=Submission.Kind.BUNDLE if is_bundle_for(edition, upload.path) else Submission.Kind.PREDICTIONS,

@@ -8,7 +8,7 @@ from grading.scorers import REPORTED, scorer_classes, stored_scorer
 from grading.scorers.base import Cohort, Dimension, Metric, Scorer
 from grading.scorers.program import ProgramScorer
 from grading.statistics import Floats
-from grading.statistics.marked import MARKED
+from grading.statistics.marked import MARKED, SIMULATED
 from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.disclosure import Disclosure
 from leaderboard.benchmarks.models.tracks import Track
@@ -186,7 +186,11 @@ class Edition(models.Model):
     def shown_scores(self) -> tuple[Metric, ...]:
         """The scorer's own, and the one that people's marks give."""
         own, place = self.score_metrics, 0 if self.ranks_by_marks else 1
-        return (*own[:place], MARKED, *own[place:]) if self.sample_size else own
+        return (*own[:place], self.marked_metric, *own[place:]) if self.sample_size else own
+
+    @property
+    def marked_metric(self) -> Metric:
+        return SIMULATED if self.track.benchmark.is_sample else MARKED
 
     @property
     def can_be_marked(self) -> bool:
@@ -225,7 +229,7 @@ class Edition(models.Model):
 
     @property
     def ranked_by(self) -> Metric:
-        return MARKED if self.ranks_by_marks else self.automatic_metric
+        return self.marked_metric if self.ranks_by_marks else self.automatic_metric
 
     @property
     def automatic_metric(self) -> Metric:

@@ -70,7 +70,7 @@ def compare_entries(board: Board, first_id: UUID, second_id: UUID) -> Comparison
         key, mask = metric.key, share.mask
         values = (row.entry.figure(key) or 0.0 for row in (first, second))
         difference, items = None, int(mask.sum())
-        if metric is MARKED:
+        if metric.key == MARKED.key:
             difference, items = marked_difference(board, first.entry, second.entry), board.marked_questions
         elif key in paired:
             difference = on_share(board, metric).compare(ours[key][mask], theirs[key][mask], share.clusters[mask])

@@ -55,7 +55,7 @@ def why_no_slices(edition: Edition) -> str:
     if not edition.dimensions:
         return "This track's questions are not divided into slices."
     if edition.ranks_by_marks:
-        return "This board is ranked by people's marks of a sample, which is too small to slice."
+        return "This board is ranked by the marks of a sample, which is too small to slice."
     hidden = edition.disclosure.smallest_slice is None
     which = "other slices" if edition.sub_tracks else "slices"
     if hidden and edition.track.is_frozen:

@@ -6,7 +6,7 @@ from typing import Any
 
 from grading.scorers.base import Dimension
 from grading.statistics import Metric, Total
-from grading.statistics.marked import MARKED
+from grading.statistics.marked import MARKED, SIMULATED
 from leaderboard.benchmarks.entry_fields import EntryField, plain
 from leaderboard.boards.analysis.rivals import headline_of
 from leaderboard.boards.analysis.slices import (
@@ -108,6 +108,7 @@ class Sheet:
             f"Ranked by {board.ranked_by.label} until the judge has loaded." * edition.ranking_awaits_judge,
             f"People marked {board.marked_questions:,} questions, and that corrects an automatic score on all."
             * (MARKED in metrics),
+            f"The marks of {board.marked_questions:,} questions are simulated." * (SIMULATED in metrics),
             "The range is the ranks that chance could explain." * self.has_ranges,
             str(headline_of(board) or "") * (self.has_ranges and from_the_top),
             "* Trained on the dev set." * any(row.entry.trained_on_dev for row in self.rows),

@@ -187,7 +187,7 @@ def _label(board: Board, metric: Metric) -> str:
 def _detail(board: Board, metric: Metric) -> str:
     if metric.kind == "note":
         return "mean"
-    if metric is MARKED:
+    if metric.key == MARKED.key:
         return f"on {counted(board.marked_questions, 'question')}"
     detail = "lower is better" if metric.lower_is_better else "95% interval" * board.edition.scored_by_item(metric)
     return f"macro average, {detail}" if board.is_macro else detail

@@ -27,7 +27,7 @@ jobs:
           init-shell: none
       - name: Let bubblewrap make user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Fetch the reference data, which docs/development.md describes
+      - name: Fetch the reference data, which docs/architecture.md describes
         env:
           ADDRESS: ${{ vars.PROCTOR_REFERENCE_DATA_URL }}
         shell: bash

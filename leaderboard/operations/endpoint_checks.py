@@ -29,5 +29,5 @@ def _tried(model: RemoteModel) -> Finding:
     return Finding(
         "failed" if reply.outage else "warning",
         f"{model.name} cannot judge: {reply.problem or 'the reply is no verdict'}.{said}",
-        f"Check the server, and the variables PROCTOR_ENDPOINT_{model.endpoint.name.upper()}_*. See docs/endpoints.md.",
+        f"Check the server, and the variables PROCTOR_ENDPOINT_{model.endpoint.name.upper()}_*. See docs/judge.md.",
     )

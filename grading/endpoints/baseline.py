@@ -12,8 +12,8 @@ from grading.endpoints.models import RemoteModel, digest
 from grading.endpoints.transcripts import Prompt
 from grading.problems import BadInput, error
 from grading.scorers.base import Scorer
-from grading.scorers.choices import letters
-from grading.scorers.free_text import THINKING, stated_choice
+from grading.scorers.choices import stated_probabilities
+from grading.scorers.free_text import THINKING
 
 TRIAL = [{"role": "user", "content": "What is the capital of France? Reply in one word."}]
 
@@ -87,8 +87,4 @@ def _said(reply: str) -> str:
 
 
 def _answer(question: Question, reply: str) -> Any:
-    if not question.choices:
-        return _said(reply)
-    labels = letters(len(question.choices))
-    chosen = stated_choice(reply, labels, question.choices)
-    return [float(label == chosen) for label in labels] if chosen else []
+    return stated_probabilities(reply, question.choices) if question.choices else _said(reply)

@@ -11,7 +11,7 @@ from grading.bundles.runners.likelihoods import Ended, log_likelihoods
 from grading.bundles.runners.models import Model, batches
 from grading.bundles.runners.prompts import fill
 from grading.bundles.runners.thinking import ready_prompts
-from grading.scorers.choices import built_in_rule, letters
+from grading.scorers.choices import stated_probabilities
 
 
 def choice_probabilities(model: Model, questions: Sequence[Question], settings: Mapping[str, Any]) -> list[list[float]]:
@@ -35,12 +35,8 @@ def _as_stated(model: Model, questions: Sequence[Question], settings: Mapping[st
         context = "\n".join(dict.fromkeys(question.contexts(settings.get("paragraphs"))))
         return fill(settings["prompt"], question.text, context, question.choices)
 
-    rows = []
-    for question, text in zip(questions, replies(model, list(map(asked, questions)), settings), strict=True):
-        labels = letters(len(question.choices))
-        stated = built_in_rule(text, labels, question.choices)
-        rows.append([float(label == stated) for label in labels] if stated else [])
-    return rows
+    texts = replies(model, list(map(asked, questions)), settings)
+    return [stated_probabilities(text, question.choices) for question, text in zip(questions, texts, strict=True)]
 
 
 def _by_head(model: Model, cases: list[tuple[Question, str, str]], settings: Mapping[str, Any]) -> Any:

@@ -232,6 +232,13 @@ def built_in_rule(text: str, labels: Sequence[str], texts: Sequence[str]) -> str
     return labels[lettered.index(letter)] if letter else None
 
 
+def stated_probabilities(text: str, choices: Sequence[str]) -> list[float]:
+    """1 for the choice that a language model's text states and 0 for the others, or an empty list if it states none."""
+    labels = letters(len(choices))
+    stated = built_in_rule(text, labels, choices)
+    return [float(label == stated) for label in labels] if stated else []
+
+
 def columns_among(present: set[str]) -> list[str]:
     columns = next((names for names in SCORE_COLUMNS if present.issuperset(names[:2])), [])
     # A column for each choice runs without a gap, so "Q#" after A to D is none.

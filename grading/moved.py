@@ -22,6 +22,14 @@ _TABLE = {
     "reading.answers:Entry": "reading.answers:Match",
     **{f"reading.archives:{name}": f"archives:{name}" for name in ("DAMAGE", "DECOMPRESSORS", "UNSUPPORTED")},
     "reading.text:MARKS": "retired:MARKS",
+    **{
+        f"scorers.choices:{name}": f"scorers.choices.{module}:{name}"
+        for module, names in {
+            "reader": ("ANSWER_NAMES", "COLUMN_NAMES", "NUMBER_TYPES", "ChoiceReader", "plain_choice"),
+            "scores": ("SCORE_COLUMNS", "SCORE_WORDS"),
+        }.items()
+        for name in names
+    },
     "scorers.official": "",
     **{f"scorers.official:{name}": f"scorers.exams.command:{name}" for name in ("EXAMS_GRANULARITIES", "exams_output")},
     "scorers.official:expmrc_output": "scorers.expmrc.command:expmrc_output",

@@ -13,20 +13,9 @@ from grading.reading.records import Record, as_number, field_name, is_printed
 from grading.reading.report import Fault, Report
 from grading.reading.roles import Role, is_nested
 from grading.reading.signs import Given, are_codes, is_texts
-from grading.scorers.choices import (
-    ANSWER_NAMES,
-    LETTERS,
-    SCORE_WORDS,
-    SURE_NAMES,
-    ChoiceReader,
-    Listing,
-    are_scores,
-    built_in_rule,
-    columns_among,
-    hold_scores,
-    is_by_text,
-    numbers_in,
-)
+from grading.scorers.choices import LETTERS, built_in_rule
+from grading.scorers.choices.reader import ANSWER_NAMES, SURE_NAMES, ChoiceReader, Listing
+from grading.scorers.choices.scores import SCORE_NAMES, are_scores, columns_among, hold_scores, is_by_text, numbers_in
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ class ChoiceFields:
             self.meanings,
             self.columns,
             self.takes,
-            scores=SCORE_WORDS[:5],
+            scores=SCORE_NAMES,
             is_picked=True,
         )
 

@@ -22,17 +22,10 @@ from grading.reading.answers import AnswerFormat, AnswerOf, Match
 from grading.reading.fields import Fields
 from grading.reading.report import Report
 from grading.scorers import base
-from grading.scorers.choices import (
-    BEYOND,
-    COLUMN_NAMES,
-    NO_CHOICE,
-    ChoiceReader,
-    Rule,
-    built_in_rule,
-    plain_choice,
-)
+from grading.scorers.choices import BEYOND, NO_CHOICE, Rule, built_in_rule
 from grading.scorers.choices.fields import ChoiceFields
 from grading.scorers.choices.keys import Keys
+from grading.scorers.choices.reader import COLUMN_NAMES, ChoiceReader, plain_choice
 from grading.scorers.rows import RowScorer
 from grading.scorers.writing import json_by_id
 

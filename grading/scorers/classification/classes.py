@@ -23,11 +23,12 @@ from grading.reading.records import (
 from grading.reading.report import Fault, Report, examples, quote
 from grading.reading.roles import Role, is_nested
 from grading.reading.signs import Given, is_texts
-from grading.scorers.choices import NO_CHOICE, SCORE_WORDS, are_scores, numbers_in
+from grading.scorers.choices import NO_CHOICE
+from grading.scorers.choices.scores import SCORE_NAMES, are_scores, numbers_in
 from grading.scorers.free_text import JOINED, statements
 
 SURE_NAMES = (*PREDICTION_NAMES, "predicted_label", "predicted_class", HARNESS_RESPONSES)
-UNSURE_NAMES = ("label", "answer", "class", "output", "response", *SCORE_WORDS[:5])
+UNSURE_NAMES = ("label", "answer", "class", "output", "response", *SCORE_NAMES)
 NO, YES = ("false", "no", "0"), ("true", "yes", "1")
 CLAUSE = re.compile(r"""[\s"'(\[]*+(.*?)["')\]]*(?:$|[.,;:!](?!\d)|\s[-–—(]|\s(?:because|as|since)\s)""")
 

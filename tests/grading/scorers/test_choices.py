@@ -1,6 +1,11 @@
+from itertools import product
+
 import pytest
 
-from tests.grading.samples import EXAMS_ROWS, lines, read_exams, refusal, said
+from grading.limits import DEFAULT_LIMITS
+from grading.reading import Record, Report
+from grading.scorers.choices.reader import ChoiceReader, plain_choice
+from tests.grading.samples import EXAMS_ROWS, exams_set, lines, read_exams, refusal, said
 
 
 @pytest.mark.parametrize(
@@ -38,6 +43,16 @@ def test_negative_logits_padded_with_zeros_are_wrong_as_officially_and_the_cause
     predictions = read_exams({"q1": [-2, -1, -3, -4, 0.0]})
     assert predictions.answers == {"q1": ""}
     assert "Negative logits were padded with zeros" in said(predictions)
+
+
+@pytest.mark.parametrize("labels", ["A", "AB", "ABC"])
+def test_the_quick_way_gives_the_readers_label_and_only_where_it_would_not_warn(labels):
+    lists = (list(each) for size in range(5) for each in product([-2.5, 0, 1, 2, float("nan")], repeat=size))
+    taken = [(value, label) for value in (*lists, "A", "b", "C") if (label := plain_choice(list(labels), value))]
+    assert {label for _, label in taken} == set(labels)
+    entries, report = [(exams_set.items[0], Record({"prediction": value})) for value, _ in taken], Report()
+    read = ChoiceReader(entries, report, lambda item: list(labels), DEFAULT_LIMITS)
+    assert ([read(*entry) for entry in entries], report.problems()) == ([label for _, label in taken], ())
 
 
 def test_too_few_scores_get_a_warning():

@@ -34,11 +34,15 @@ _ENDINGS = {
 }
 
 
+class TransformersMissing(Unavailable):
+    """A checkpoint cannot be checked on this machine."""
+
+
 @cache
 def classes_for(head: str) -> frozenset[tuple[str, str]]:
     """Pairs of a `model_type` and its class. They are read from the source, since importing it would load torch."""
     if not (spec := importlib.util.find_spec("transformers")):
-        raise Unavailable(NEEDS_MODELS)
+        raise TransformersMissing(NEEDS_MODELS)
     source = Path(spec.origin or "").with_name("models").joinpath("auto", "modeling_auto.py").read_text("utf-8")
     names = "|".join(_TABLES[head])
     tables = re.findall(rf"^MODEL_FOR_(?:{names})_MAPPING_NAMES = .*?^\)", source, re.MULTILINE | re.DOTALL)

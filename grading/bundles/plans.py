@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from grading.bundles.adapters import ADAPTER_FOLDER, Adapter, find_adapter
-from grading.bundles.architectures import NEEDS_MODELS
+from grading.bundles.architectures import NEEDS_MODELS, TransformersMissing
 from grading.bundles.checkpoints import check_for_task, runner_settings
 from grading.bundles.contents import ADAPTER_CONFIG, Contents, folder_contents, look_into, unpack
 from grading.bundles.hub import fetch_model
@@ -59,10 +59,10 @@ class Prepared:
 
 
 def check_bundle(path: Path, terms: Terms) -> Plan | None:
-    """Raises `BadInput` for all that can be seen without unpacking. None if that is nothing: `prepare` will check."""
+    """Raises `BadInput` for what can be seen without unpacking. None means that the checks are left to `prepare`."""
     contents = look_into(path, terms.limits)
     # The web's machine may lack transformers.
-    with suppress(Unavailable):
+    with suppress(TransformersMissing):
         return _plan(contents, terms) if contents else None
     return None
 

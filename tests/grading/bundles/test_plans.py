@@ -6,7 +6,7 @@ from grading.bundles import architectures
 from grading.bundles.pace import projected_seconds
 from grading.bundles.plans import Terms, check_bundle
 from grading.bundles.questions import Task
-from grading.problems import BadInput
+from grading.problems import BadInput, Unavailable
 from tests.bundles import COMMAND, zip_of
 from tests.needs import need_models
 
@@ -70,6 +70,11 @@ def test_where_transformers_is_not_installed_the_check_is_left_to_the_worker(pla
     monkeypatch.setattr(architectures, "classes_for", architectures.classes_for.__wrapped__)
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     assert plan(checkpoint()) is None
+
+
+def test_a_task_that_is_not_installed_is_not_passed_over_in_silence(plan):
+    with pytest.raises(Unavailable, match="uninstalled"):
+        plan(checkpoint(), Task("uninstalled", EXAMS.heads))
 
 
 def test_one_bundle_serves_several_tracks_by_their_tables(plan):

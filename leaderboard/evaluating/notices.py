@@ -2,7 +2,7 @@
 
 import logging
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -38,13 +38,19 @@ def send_due_notices() -> int:
             continue
         try:
             sent += message.send()
-        except (SMTPRecipientsRefused, ValueError):
-            log.warning("The address for news of %s was refused", submission)
-        except OSError as error:
+        except (OSError, ValueError) as error:
             log.warning("The mail server did not take news of %s: %s", submission, error)
-            notice.delete()
-            break
+            if not _is_refused_for_good(error):
+                notice.delete()
+                break
     return sent
+
+
+def _is_refused_for_good(error: Exception) -> bool:
+    """Such a message is given up, or it would keep all later ones waiting."""
+    if isinstance(error, SMTPDataError):
+        return error.smtp_code >= 500
+    return isinstance(error, SMTPRecipientsRefused | ValueError)
 
 
 def _due() -> QuerySet[Evaluation]:

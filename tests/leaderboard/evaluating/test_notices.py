@@ -10,6 +10,7 @@ from leaderboard.evaluating.notices import send_due_notices
 from leaderboard.submissions.models import Evaluation
 from tests.leaderboard import making
 from tests.leaderboard.making import exam_answers
+from tests.mail import mail_server
 
 pytestmark = pytest.mark.django_db
 
@@ -74,3 +75,11 @@ def test_a_message_waits_for_a_mail_server_that_is_down(track, settings):
         assert send_due_notices() == 0
     settings.EMAIL_BACKEND = working
     assert send_due_notices() == 1
+
+
+@pytest.mark.parametrize(("reply", "sent"), [("554 Taken for spam", [1, 0]), ("451 Try later", [0, 2])])
+def test_a_message_refused_for_good_holds_up_no_other(track, settings, monkeypatch, tmp_path, reply, sent):
+    long_job(track), long_job(track)
+    with mail_server(settings, monkeypatch, tmp_path) as inbox:
+        inbox.troubles["DATA", "ada@example.org"] = reply
+        assert [send_due_notices(), send_due_notices()] == sent

@@ -11,8 +11,6 @@ from grading.endpoints.transcripts import Kept, Prompt, Transcript
 from grading.reading.records import as_text
 from leaderboard.endpoints.models import Exchange
 
-_KEYS_PER_QUERY = 900
-
 
 class StoredTranscript(Transcript):
     """`owners` are fields of `Exchange`: its track, and perhaps its baseline."""
@@ -21,12 +19,8 @@ class StoredTranscript(Transcript):
         self.owners = owners
 
     def get(self, keys: Collection[str]) -> dict[str, Kept]:
-        wanted, kept = list(keys), {}
-        for start in range(0, len(wanted), _KEYS_PER_QUERY):
-            rows = Exchange.objects.filter(key__in=wanted[start : start + _KEYS_PER_QUERY])
-            for key, reply, tries, problem in rows.values_list("key", "reply", "tries", "problem"):
-                kept[key] = Kept(None if problem else reply, tries, problem)
-        return kept
+        rows = Exchange.objects.only("reply", "tries", "problem").in_bulk(list(keys))
+        return {key: Kept(None if row.problem else row.reply, row.tries, row.problem) for key, row in rows.items()}
 
     def add(self, prompt: Prompt, reply: Reply) -> Kept:
         said = {"reply": reply.text, "problem": reply.problem, "updated_at": timezone.now()}

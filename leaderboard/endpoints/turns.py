@@ -19,11 +19,12 @@ class _TurnOver(Exception):
 @contextmanager
 def one_turn(lease: leases.Lease[Any]) -> Iterator[Progress]:
     """Shows progress on the job. If the turn runs out, the block ends and the job goes to the back of its queue."""
-    first_call = cache(time.monotonic)
+    # The turn is timed from the first report of progress, so that a slow start cannot use all of it up.
+    began = cache(time.monotonic)
 
     def show(done: int, total: int) -> None:
-        leases.update(lease, progress=done / (total or 1), waiting_for="")
-        if time.monotonic() - first_call() > TURN_SECONDS:
+        leases.show_progress(lease, done, total)
+        if time.monotonic() - began() > TURN_SECONDS:
             raise _TurnOver
 
     try:

@@ -7,29 +7,23 @@ from typing import Any
 
 from grading.bundles.packages import installed, pinned
 from grading.datasets import Dataset
-from grading.problems import Unavailable
-from grading.sandbox.jobs import Cancelled
 from grading.scorers.program.ingestion import code_requirements
 from grading.scorers.program.protocol import Program
 from leaderboard.benchmarks.models import Track
-from leaderboard.evaluating.run_records import observing
+from leaderboard.evaluating.run_records import observing, require_sandbox
 from leaderboard.queue import leases
-from leaderboard.submissions.bundles import cannot_run, conditions_of, report_sandbox, supply_of
+from leaderboard.submissions.bundles import conditions_of, supply_of
 
 
 @contextmanager
 def ingestion_for(
     lease: leases.Lease[Any], track: Track, dataset: Dataset, pins: Sequence[str], code: Path
 ) -> Iterator[tuple[Program, list[str]]]:
-    """The program with its own `pins` and the code's packages at hand, and the versions of them all."""
-    if not (status := report_sandbox()).works:
-        raise Unavailable(cannot_run(status.reason))
+    """Installs the program's `pins` and the code's requirements together. Gives the program, and all the versions."""
+    require_sandbox()
     supply, observer = supply_of(track), observing(lease)
-    try:
-        if wanted := code_requirements(code, supply):
-            pins = pinned([*pins, *wanted], supply, observer)
-        with installed(pins, supply, observer, conditions_of(track).private) as packages:
-            leases.update(lease, waiting_for="")
-            yield Program(dataset.ingestion_files, packages), list(pins)
-    except Cancelled:
-        raise leases.LeaseLost from None
+    if wanted := code_requirements(code, supply):
+        pins = pinned([*pins, *wanted], supply, observer)
+    with installed(pins, supply, observer, conditions_of(track).private) as packages:
+        leases.update(lease, waiting_for="")
+        yield Program(dataset.ingestion_files, packages), list(pins)

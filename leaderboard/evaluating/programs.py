@@ -9,7 +9,7 @@ from django.conf import settings
 from grading.bundles.packages import installed
 from grading.datasets import Dataset
 from grading.problems import BadInput, Problem, Unavailable, error, warning
-from grading.sandbox.jobs import Cancelled, Failure
+from grading.sandbox.jobs import Failure
 from grading.scorers.program import ProgramScorer
 from grading.scorers.program.files import Files, read_files, unwrapped
 from grading.scorers.program.protocol import SCORES, Output, Program, run_program
@@ -35,16 +35,12 @@ def run_on(
         raise Unavailable(f"This site cannot run scoring programs now. {status.reason} See `proctor doctor`.")
     conditions, observer = conditions_of(track), observing(lease)
     conditions = replace(conditions, limits=replace(conditions.limits, seconds=60 * chosen["minutes"]))
-    try:
-        with (
-            installed(chosen["packages"], supply_of(track), observer, conditions.private) as packages,
-            files.scratch_folder() as workspace,
-        ):
-            leases.update(lease, waiting_for="")
-            ready = replace(program, packages=packages)
-            return run_program(ready, reference, sent, workspace, conditions, observer)
-    except Cancelled:
-        raise leases.LeaseLost from None
+    with (
+        installed(chosen["packages"], supply_of(track), observer, conditions.private) as packages,
+        files.scratch_folder() as workspace,
+    ):
+        leases.update(lease, waiting_for="")
+        return run_program(replace(program, packages=packages), reference, sent, workspace, conditions, observer)
 
 
 def output_for(lease: leases.Lease[Any], edition: Edition, dataset: Dataset, sent: Files) -> Output:
@@ -69,13 +65,14 @@ def scorer_of(edition: Edition) -> ProgramScorer:
 
 
 def told(output: Output) -> list[Problem]:
-    return [warning(f"The scoring program says: {message}") for message in [message_in(output)] if message]
+    message = message_in(output)
+    return [warning(f"The scoring program says: {message}")] if message else []
 
 
 def refusal(failure: Unscored, output: Output) -> list[Problem]:
     """All that the sender learns of a failure."""
     advice = "Check your files against the track's description. If they are right, tell the organisers."
-    # Once the program has scored the file, its message may give a score, and a failure is free.
+    # A failure uses no quota. So a message that was written beside scores is withheld, since it may tell them.
     message = "" if any(name in output.files for name in SCORES) else message_in(output)
     # A program refuses a file by leaving a message and exiting with an error.
     if message and output.outcome.failure == Failure.CRASH:

@@ -10,14 +10,21 @@ from django.db import transaction
 
 from grading.bundles.plans import Plan
 from grading.bundles.running import Attempt
+from grading.problems import Unavailable
 from grading.sandbox.jobs import Observer
 from grading.sandbox.logs import Log
 from leaderboard import files
 from leaderboard.queue import leases
+from leaderboard.submissions.bundles import cannot_run, report_sandbox
 from leaderboard.submissions.models import Evaluation, Run
 from leaderboard.submissions.runs import digest_of
 
 LOOK_EVERY_SECONDS = 1.0
+
+
+def require_sandbox() -> None:
+    if not (status := report_sandbox()).works:
+        raise Unavailable(cannot_run(status.reason))
 
 
 @transaction.atomic
@@ -26,7 +33,7 @@ def begin_run(lease: leases.Lease[Evaluation], part: str, plan: Plan) -> Run:
     submission, edition = lease.job.submission, lease.job.edition
     leases.update(lease, progress=None)
     if part == Run.Part.TEST:
-        # All of them, or a run in an edition being prepared would be free once the upload's own was cancelled.
+        # In every edition. Otherwise a team could cancel its upload, and have a re-grading run its model for free.
         submission.evaluations.update(reached_hidden=True)
     submission.runs.filter(edition=edition, part=part).delete()
     return submission.runs.create(
@@ -43,7 +50,7 @@ def begin_run(lease: leases.Lease[Evaluation], part: str, plan: Plan) -> Run:
 
 
 def observing(lease: leases.Lease[Any], run: Run | None = None) -> Observer:
-    """Stops the work once the lease is lost, and keeps the log of `run` fresh."""
+    """Has the work raise `Cancelled` once the lease is lost, and saves the log of `run` as it grows."""
     log, saved, looked = Log(), "", time.monotonic()
 
     def cancelled() -> bool:

@@ -1,4 +1,4 @@
-"""Loading ahead what a process's first upload would wait for. What fails here fails again there, and is reported."""
+"""Loading ahead what a process's first upload would wait for. Failures are left for that upload to report."""
 
 import gc
 import threading
@@ -10,6 +10,7 @@ from grading.problems import Unavailable
 from grading.statistics.intervals import t_quantile
 from leaderboard.benchmarks.datasets import clusters_of
 from leaderboard.benchmarks.models import Track
+from leaderboard.files import Damaged
 from leaderboard.queue.models import Stage
 from leaderboard.queue.nudges import nudge
 from leaderboard.web.apps import tune_process
@@ -40,7 +41,7 @@ def _warm(*, scoring: bool) -> None:
     with suppress(db.Error):
         for track in Track.objects.filter(state=Track.State.OPEN).select_related("edition__version")[:_MOST_TRACKS]:
             if track.edition:
-                with suppress(Unavailable, OSError):
+                with suppress(Unavailable, Damaged, OSError):
                     if scoring:
                         track.edition.scorer.warm_up()
                     clusters_of(track.edition.version.test_digest)

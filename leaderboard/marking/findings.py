@@ -14,8 +14,7 @@ from leaderboard.marking.marks import standing
 from leaderboard.marking.models import Answer, Response
 from leaderboard.marking.papers import on_a_board, unread
 from leaderboard.marking.work import needing_second, wanted
-
-DISPUTED = Q(verdict__gt=0, verdict__lt=1)
+from leaderboard.submissions.picks import disputed
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Contribution:
-    """`mark` is one of theirs."""
+    """One marker's work. `mark` is the id of one of their marks, by which a form can name them."""
 
     name: str
     marks: int
@@ -48,8 +47,10 @@ class Contribution:
 
 @dataclass(frozen=True)
 class JudgeFindings:
-    """Each is in percent of distinct answers, and None if there are none: all, those that people rejected, and those
-    that they accepted."""
+    """In percent of distinct answers: of all, of those that people rejected, and of those that they accepted.
+
+    A rate is None where there are no such answers.
+    """
 
     label: str
     agrees: Estimate
@@ -68,7 +69,7 @@ def progress_of(edition: Edition) -> Progress:
         answers=Count("pk"),
         marked=Count("verdict"),
         needing_second=Count("pk", filter=needing_second(edition)),
-        disputed=Count("pk", filter=DISPUTED),
+        disputed=Count("pk", filter=disputed()),
     )
     return Progress(**counts, unread=unread(edition.track).count())
 
@@ -88,17 +89,18 @@ def agreement_of(track: Track) -> Agreement | None:
 def contributions(track: Track) -> list[Contribution]:
     groups = standing(track).filter(settles=False).order_by().values_list("on_behalf_of", "user_name")
     marks, accepted, last = Counter[str](), Counter[str](), {}
-    for behalf, user, *counts in groups.annotate(Count("pk"), yes=Count("pk", filter=Q(correct=True)), one=Max("pk")):
+    counted = groups.annotate(Count("pk"), yes=Count("pk", filter=Q(correct=True)), latest=Max("pk"))
+    for behalf, user, given, yes, latest in counted:
         name = f"{behalf} (by spreadsheet)" if behalf else user
-        marks[name] += counts[0]
-        accepted[name] += counts[1]
-        last[name] = counts[2]
+        marks[name] += given
+        accepted[name] += yes
+        last[name] = latest
     return [Contribution(name, count, accepted[name], last[name]) for name, count in sorted(marks.items())]
 
 
 def differences(track: Track) -> QuerySet[Answer]:
     """Those that await settling, then those that were settled."""
-    return wanted(track).filter(DISPUTED | Q(settled=True)).order_by("settled", "question_key", "pk")
+    return wanted(track).filter(disputed() | Q(settled=True)).order_by("settled", "question_key", "pk")
 
 
 def judge_findings(edition: Edition, *, private: bool | None = None) -> JudgeFindings | None:

@@ -14,7 +14,7 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Track
 from leaderboard.marking.models import Answer, Mark
-from leaderboard.marking.papers import follow_marks
+from leaderboard.marking.papers import papers_changed_by, total_again
 
 _AT_ONCE = 500
 
@@ -27,7 +27,7 @@ class Hand:
     on_behalf_of: str = ""
 
     def marks(self, track: Track) -> QuerySet[Mark]:
-        """Those that stand. A spreadsheet's author is the same whoever sent it, and is the user of that name."""
+        """Those that stand, whether given on the site or sent in as a spreadsheet under the same name."""
         own = Q(user_name__iexact=self.on_behalf_of) if self.on_behalf_of else Q(user=self.user)
         sent_in = Q(on_behalf_of__iexact=self.on_behalf_of or self.user.username)
         return standing(track).filter(sent_in | (own & Q(on_behalf_of="")), settles=False)
@@ -39,8 +39,8 @@ def standing(track: Track) -> QuerySet[Mark]:
 
 def one_each(verdicts: Iterable[tuple[str, bool]]) -> dict[str, bool]:
     found: dict[str, bool] = {}
-    if torn := [key for key, correct in verdicts if found.setdefault(key, correct) != correct]:
-        raise BadInput(f"An answer is marked both right and wrong: {examples(torn)}. Nothing was recorded.")
+    if both := [key for key, correct in verdicts if found.setdefault(key, correct) != correct]:
+        raise BadInput(f"An answer is marked both right and wrong: {examples(both)}. Nothing was recorded.")
     return found
 
 
@@ -95,7 +95,7 @@ def discard(actor: User, track: Track, mark: int) -> None:
 
 def _write(hand: Hand, earlier: QuerySet[Mark], verdicts: Mapping[str, bool | None], *, settles: bool = False) -> int:
     """`earlier` are the standing marks that a new one on the same answer replaces."""
-    keys, changed = list(verdicts), []
+    keys, count, papers = list(verdicts), 0, set()
     for start in range(0, len(keys), _AT_ONCE):
         batch = keys[start : start + _AT_ONCE]
         was = dict(earlier.filter(answer__in=batch).values_list("answer", "correct"))
@@ -106,9 +106,10 @@ def _write(hand: Hand, earlier: QuerySet[Mark], verdicts: Mapping[str, bool | No
             Mark(answer_id=key, correct=verdicts[key], stands=verdicts[key] is not None, **by) for key in batch
         )
         _decide(batch)
-        changed += batch
-    follow_marks(changed)
-    return len(changed)
+        count += len(batch)
+        papers |= papers_changed_by(batch)
+    total_again(papers)
+    return count
 
 
 def _decide(keys: list[str]) -> None:

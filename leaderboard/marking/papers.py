@@ -33,7 +33,6 @@ log = logging.getLogger(__name__)
 
 SECONDS = 5
 """How long one call reads entries. The workers and the scheduler go on with the rest."""
-_ANSWERS_PER_QUERY = 900
 
 
 def graded(prefix: str = "") -> Q:
@@ -104,7 +103,7 @@ def present_questions(track: Track) -> set[str]:
 
 
 def forget(edition: Edition) -> None:
-    """When its sample has changed. The marks stay. The track must be locked."""
+    """Drop the papers and marked scores of an edition whose sample has changed. The track must be locked."""
     Paper.objects.filter(evaluation__edition=edition).delete()
     marked = Q(scores__has_key=MARKED.key) | Q(private_scores__has_key=MARKED.key)
     for key in edition.evaluations.filter(marked).values_list("pk", flat=True):
@@ -112,16 +111,18 @@ def forget(edition: Edition) -> None:
             _put_total(Evaluation.objects.filter(pk=key), private, None)
 
 
-def follow_marks(answers: Collection[str]) -> None:
-    """Work out again the scores that rest on these answers. The track must be locked."""
-    keys, concerned = list(answers), set()
+def papers_changed_by(answers: Collection[str]) -> set[int]:
+    """Those that hold one of the answers, and either have a marked score or are now fully marked."""
     unmarked = Response.objects.filter(paper=OuterRef("pk"), answer__isnull=False, answer__verdict=None)
     current = Paper.objects.filter(graded("evaluation__"), ~Exists(unmarked) | ~Q(residuals=b""))
-    for start in range(0, len(keys), _ANSWERS_PER_QUERY):
-        giving = Response.objects.filter(answer__in=keys[start : start + _ANSWERS_PER_QUERY])
-        concerned |= set(current.filter(pk__in=giving.values("paper")).values_list("pk", flat=True))
+    holding = Response.objects.filter(answer__in=answers).values("paper")
+    return set(current.filter(pk__in=holding).values_list("pk", flat=True))
+
+
+def total_again(papers: Collection[int]) -> None:
+    """Work out their marked scores from the marks as they now stand. The track must be locked."""
     samples: dict[tuple[int, str], dict[bool, Sample]] = {}
-    for key in sorted(concerned):
+    for key in sorted(papers):
         paper = Paper.objects.select_related("evaluation__submission").get(pk=key)
         evaluation, cohort = paper.evaluation, paper.evaluation.submission.cohort
         if (which := (evaluation.edition_id, cohort)) not in samples:
@@ -155,7 +156,7 @@ def _read(evaluation: Evaluation, in_request: bool) -> bool:
 
 
 def _automatic(evaluation: Evaluation, cases: list[Case]) -> Floats | None:
-    """The judge's verdicts. Until there are any, token recall stands in: it changes the interval, and not the aim."""
+    """The judge's verdicts, or token recall until there are any. A poorer guess widens the interval, with no bias."""
     edition = evaluation.edition
     if (judged := edition.judged_metric) and judged.key in evaluation.scores:
         try:

@@ -89,6 +89,10 @@ def update(lease: Lease[Any], **fields: Any) -> None:
         raise LeaseLost
 
 
+def show_progress(lease: Lease[Any], done: int, total: int) -> None:
+    update(lease, progress=done / (total or 1), waiting_for="")
+
+
 def finish(lease: Lease[Any], **results: Any) -> None:
     update(lease, **_ending(State.SCORED), **results)
 

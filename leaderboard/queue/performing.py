@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from grading.problems import BadInput, BrokenScorer, Unavailable, error
+from grading.sandbox.jobs import Cancelled
 from leaderboard.files import Damaged
 from leaderboard.queue import leases
 from leaderboard.queue.models import Fault
@@ -44,7 +45,7 @@ def perform(performer: Performer, lease: leases.Lease[Any]) -> None:
             with watched(lease, min(settings.LEASE_SECONDS / 8, LONGEST_RENEWAL_PAUSE), stopping):
                 performer(lease)
             log.info("Finished the %s stage of %s", job.stage, job)
-        except leases.LeaseLost:
+        except (leases.LeaseLost, Cancelled):
             log.info("Dropped %s, which was cancelled, stopped or given to another worker", job)
         except BadInput as bad:
             log.info("Refused %s", job)

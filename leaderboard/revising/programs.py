@@ -12,7 +12,6 @@ from grading.bundles.packages import pinned
 from grading.datasets import Dataset
 from grading.problems import BadInput, Problem, warning
 from grading.reading.report import examples
-from grading.sandbox.jobs import Cancelled
 from grading.scorers.program import DEFAULT_MINUTES, set_of
 from grading.scorers.program.files import (
     Files,
@@ -157,10 +156,7 @@ def _ingested(lease: leases.Lease[Draft], test: Dataset, pins: Sequence[str], co
 def _pins(lease: leases.Lease[Draft], program: Program, named: Sequence[str] = ()) -> list[str]:
     """Packages that are `named` take the place of the program's own list."""
     supply = supply_of(lease.job.track)
-    try:
-        return list(pinned(named or program.requirements(supply), supply, observing(lease)))
-    except Cancelled:
-        raise leases.LeaseLost from None
+    return list(pinned(named or program.requirements(supply), supply, observing(lease)))
 
 
 @contextmanager

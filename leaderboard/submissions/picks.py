@@ -122,10 +122,15 @@ def unsettled(edition: Edition) -> bool:
     return pending.exists() or in_review(edition.track).exists()
 
 
+def disputed(prefix: str = "") -> Q:
+    """Marked answers that some markers accept and others reject, and that nobody has settled."""
+    return Q(**{f"{prefix}verdict__gt": 0, f"{prefix}verdict__lt": 1})
+
+
 def _disputed_answers(edition: Edition) -> int:
     answer = "papers__responses__answer"
-    torn = Q(**{f"{answer}__verdict__gt": 0, f"{answer}__verdict__lt": 1})
-    return edition.evaluations.filter(published("submission__") & torn).values(answer).order_by().distinct().count()
+    entries = edition.evaluations.filter(published("submission__") & disputed(f"{answer}__"))
+    return entries.values(answer).order_by().distinct().count()
 
 
 @transaction.atomic

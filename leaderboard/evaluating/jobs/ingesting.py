@@ -4,7 +4,6 @@ from grading.bundles.manifest import Manifest
 from grading.bundles.plans import Plan
 from grading.bundles.running import Attempt
 from grading.problems import error
-from grading.sandbox.jobs import Cancelled
 from grading.scorers.program.files import zip_files
 from grading.scorers.program.ingestion import run_ingestion, unpack_code
 from leaderboard import files
@@ -21,11 +20,8 @@ def run_ingested(lease: leases.Lease[Evaluation]) -> Run:
     track, ingestion = edition.track, edition.ingestion
     questions = load_whole(edition.version.test_digest).questions
     with files.scratch_folder() as workspace:
-        try:
-            with files.local_path(submission.file, submission.sha256) as path:
-                code = unpack_code(path, workspace / "code", ingestion["code"], code_limits(track), observing(lease))
-        except Cancelled:
-            raise leases.LeaseLost from None
+        with files.local_path(submission.file, submission.sha256) as path:
+            code = unpack_code(path, workspace / "code", ingestion["code"], code_limits(track), observing(lease))
         with ingestion_for(lease, track, questions, ingestion["packages"], code) as (program, pins):
             run = begin_run(lease, Run.Part.TEST, Plan("ingested", Manifest(), {"packages": pins}))
             output = run_ingestion(program, questions.input_files, code, conditions_of(track), observing(lease, run))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,6 @@ from leaderboard.submissions.models import Evaluation
 from leaderboard.submissions.predictions import predictions_of
 from leaderboard.submissions.results import load_item_scores
 
-_KEYS_PER_QUERY = 900
 _SLOW_FAILURE_SECONDS = 1
 _LONGEST_REST_SECONDS = 600
 
@@ -44,12 +44,7 @@ class StoredVerdicts:
     """Shared by all workers, so that a later submission or a re-grading pays only for new answers."""
 
     def get(self, keys: Collection[str]) -> Mapping[str, bool]:
-        wanted = list(keys)
-        known: dict[str, bool] = {}
-        for start in range(0, len(wanted), _KEYS_PER_QUERY):
-            rows = Verdict.objects.filter(key__in=wanted[start : start + _KEYS_PER_QUERY])
-            known |= dict(rows.values_list("key", "accepted"))
-        return known
+        return {key: row.accepted for key, row in Verdict.objects.in_bulk(list(keys)).items()}
 
     def put(self, verdicts: Mapping[str, bool]) -> None:
         # Sorted, or two workers that insert the same keys could deadlock.
@@ -72,7 +67,7 @@ def judge(lease: leases.Lease[Evaluation]) -> None:
         with one_turn(lease) if is_remote(edition.scorer.judge) else nullcontext() as progress:
             record_scores(lease, unjudged | judged_scores(lease, model, dataset, answers, progress))
     except NoVerdict:
-        # Its own message counts the causes, and with hidden questions a model could signal through a count.
+        # Its message counts the answers by cause, and a model could use those counts to leak hidden questions.
         raise Unavailable(f"The judge gave no verdict on some answers. {HELD}") from None
     except Unavailable as reason:
         _postpone_others(edition, str(reason))
@@ -83,12 +78,8 @@ def judged_scores(
     lease: leases.Lease[Any], model: Judge, dataset: Dataset, answers: Answers, progress: Progress | None = None
 ) -> ItemScores:
     """The judged metric of the job's edition, with progress shown on the job."""
-    edition = lease.job.edition
-
-    def show(done: int, total: int) -> None:
-        leases.update(lease, progress=done / (total or 1), waiting_for="")
-
-    verdicts = model.verdicts(edition.scorer.judge_cases(dataset, answers), StoredVerdicts(), progress or show)
+    edition, progress = lease.job.edition, progress or partial(leases.show_progress, lease)
+    verdicts = model.verdicts(edition.scorer.judge_cases(dataset, answers), StoredVerdicts(), progress)
     return {edition.judged_metric.key: np.array(verdicts, dtype=np.float64)}
 
 
@@ -109,7 +100,7 @@ def judge_of(edition: Edition) -> Judge:
 
 
 def _load_unless_resting(name: str) -> Judge:
-    """A silent network holds each try up for seconds. Resting ten times as long leaves the queue to other judges."""
+    """A hub that does not answer takes seconds to fail. Not asking again for a while lets other judges' jobs run."""
     started = time.monotonic()
     until, why = _resting.get(name, (started, ""))
     if started < until:
@@ -123,6 +114,6 @@ def _load_unless_resting(name: str) -> Judge:
 
 
 def _postpone_others(edition: Edition, reason: str) -> None:
-    """One try at the judge answers for all the jobs that need it."""
+    """The edition's other jobs would meet the same failure, so they wait without trying."""
     Edition.objects.filter(pk=edition.pk, judge_signature="").update(judge_problem=reason)
     leases.postpone(edition.evaluations.filter(stage=Stage.JUDGE), reason)

@@ -11,9 +11,9 @@ from grading.bundles.pace import projected_seconds
 from grading.bundles.plans import Prepared, prepare
 from grading.bundles.running import Attempt, run_bundle, supplied, unjudged_scores
 from grading.datasets import Dataset
-from grading.problems import BadInput, Problem, Unavailable, error
+from grading.problems import BadInput, Problem, error
 from grading.reading.owing import owing
-from grading.sandbox.jobs import Cancelled, Failure
+from grading.sandbox.jobs import Failure
 from grading.scorers.base import Answers
 from grading.scorers.contract import checked_scores
 from grading.scorers.program.files import read_submission
@@ -25,12 +25,12 @@ from leaderboard.evaluating.jobs.baselines import run_baseline
 from leaderboard.evaluating.jobs.ingesting import run_ingested
 from leaderboard.evaluating.jobs.programs import grade_by_program
 from leaderboard.evaluating.programs import dev_totals, scorer_of
-from leaderboard.evaluating.run_records import begin_run, end_run, observing
+from leaderboard.evaluating.run_records import begin_run, end_run, observing, require_sandbox
 from leaderboard.evaluating.time_limits import for_running
 from leaderboard.queue import leases
 from leaderboard.queue.models import Stage
 from leaderboard.queue.registry import at_start, performs
-from leaderboard.submissions.bundles import cannot_run, conditions_of, report_sandbox, terms_of
+from leaderboard.submissions.bundles import conditions_of, report_sandbox, terms_of
 from leaderboard.submissions.models import Evaluation, Run, Submission
 from leaderboard.submissions.results import dev_set_totals
 from leaderboard.submissions.runs import finished_runs, is_open_to_team
@@ -55,8 +55,9 @@ def run(lease: Lease) -> None:
     if evaluation.submission.kind == Submission.Kind.API:
         run_baseline(lease)
         return
-    if evaluation.submission.kind == Submission.Kind.BUNDLE and not _stop_if_failed(_kept(evaluation, Run.Part.TEST)):
-        _stop_if_failed(run_ingested(lease) if evaluation.edition.ingestion else _run_bundle(lease))
+    if evaluation.submission.kind == Submission.Kind.BUNDLE:
+        run_anew = run_ingested if evaluation.edition.ingestion else _run_bundle
+        _stop_if_failed(_kept(evaluation, Run.Part.TEST) or run_anew(lease))
     if evaluation.edition.program_file:
         grade_by_program(lease)
     else:
@@ -64,7 +65,7 @@ def run(lease: Lease) -> None:
 
 
 def _run_bundle(lease: Lease) -> Run:
-    tried = _stop_if_failed(_kept(lease.job, Run.Part.DEV))
+    _stop_if_failed(tried := _kept(lease.job, Run.Part.DEV))
     with _prepared(lease) as (bundle, workspace):
         if lease.job.edition.version.dev_digest and not tried:
             _stop_if_failed(_run_on_dev(lease, bundle, workspace))
@@ -72,14 +73,17 @@ def _run_bundle(lease: Lease) -> Run:
 
 
 def _kept(evaluation: Evaluation, part: str) -> Run | None:
-    """A failure stands in later editions, but one in this edition is being tried again at an organiser's wish."""
+    """An earlier run that need not be repeated.
+
+    A failure in another edition counts. One in this edition does not, since an organiser has asked for another try.
+    """
     runs = finished_runs(evaluation.edition.version, part).filter(submission=evaluation.submission)
     return runs.filter(failure="").first() or runs.exclude(edition=evaluation.edition).last()
 
 
-def _stop_if_failed(run: Run | None) -> Run | None:
+def _stop_if_failed(run: Run | None) -> None:
     if run is None or not run.failure:
-        return run
+        return
     reason = _FIXED_REASONS[run.failure].format("hidden questions" if run.hidden else run.get_part_display())
     problems = [error(reason + (" This used none of your quota." if run.part == Run.Part.DEV else ""))]
     if is_open_to_team(run):
@@ -91,8 +95,8 @@ def _stop_if_failed(run: Run | None) -> Run | None:
 
 @contextmanager
 def _prepared(lease: Lease) -> Iterator[tuple[Prepared, Path]]:
-    if not (status := report_sandbox()).works:
-        raise Unavailable(cannot_run(status.reason))
+    """A bundle that has run before keeps to the commits and package versions of that run."""
+    require_sandbox()
     submission = lease.job.submission
     commit = submission.runs.exclude(commit="").values_list("commit", flat=True).first() or ""
     bases = (each.get("base_revision") for each in submission.runs.values_list("settings", flat=True))
@@ -100,15 +104,12 @@ def _prepared(lease: Lease) -> Iterator[tuple[Prepared, Path]]:
     earlier = submission.runs.filter(finished=True, failure="").values_list("settings", flat=True).first()
     pins = None if earlier is None else earlier.get("packages", ())
     terms, conditions = terms_of(lease.job.edition), conditions_of(lease.job.edition.track)
-    try:
-        with files.scratch_folder() as workspace:
-            with files.local_path(submission.file, submission.sha256) as path:
-                bundle = prepare(path, workspace, terms, observing(lease), commit, pins, base_commit)
-            with supplied(bundle, terms.supply, conditions, observing(lease)) as ready:
-                leases.update(lease, waiting_for="")
-                yield ready, workspace
-    except Cancelled:
-        raise leases.LeaseLost from None
+    with files.scratch_folder() as workspace:
+        with files.local_path(submission.file, submission.sha256) as path:
+            bundle = prepare(path, workspace, terms, observing(lease), commit, pins, base_commit)
+        with supplied(bundle, terms.supply, conditions, observing(lease)) as ready:
+            leases.update(lease, waiting_for="")
+            yield ready, workspace
 
 
 def _run_on_dev(lease: Lease, bundle: Prepared, workspace: Path) -> Run:

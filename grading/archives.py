@@ -21,7 +21,7 @@ from grading.limits import MIB
 from grading.problems import BadInput
 
 HEAD = 512
-"""The bytes that tell a file's format."""
+"""How many of a file's first bytes are needed to tell its format."""
 UNSUPPORTED = "The archive uses a compression that is not supported. Pack it as an ordinary zip, or as tar.gz."
 DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
@@ -48,7 +48,7 @@ class ArchiveEntry:
 
 
 class TooFar(Exception):
-    """To go on would decompress more than was allowed."""
+    """Listing more of the archive would decompress more than the caller allowed."""
 
 
 def decompressor(head: bytes) -> Callable[[IO[bytes]], Any] | None:
@@ -86,7 +86,7 @@ def damage_explained() -> Iterator[None]:
 
 
 class _Guard(io.RawIOBase):
-    """zipfile and tarfile read an index or header into memory whole, whatever size the archive claims for it."""
+    """Limits what zipfile and tarfile read while `listing`: they load an index or header whole, however large."""
 
     def __init__(self, source: IO[bytes], furthest: int | None) -> None:
         self._source, self._furthest, self._allowed = source, furthest, float("inf")
@@ -141,7 +141,7 @@ def _zipped(source: Any) -> Iterator[ArchiveEntry]:
 
 
 def _unzstd(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
-    """Inspect packs its logs so. The member is opened as if stored, and unpacked as a stream."""
+    """Inspect's logs use Zstandard, which zipfile lacks. So it hands over the raw bytes, as of a stored member."""
     import zstandard
 
     stored = copy.copy(info)
@@ -152,7 +152,7 @@ def _unzstd(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
 
 
 class _Checked(io.RawIOBase):
-    """Holds a stream to the size and checksum that the zip's index gives."""
+    """Raises `BadZipFile` unless the stream has the size and checksum that the zip's index gives."""
 
     def __init__(self, stream: Any, info: zipfile.ZipInfo, damage: type[Exception]) -> None:
         self._stream, self._info, self._damage, self._size, self._sum = stream, info, damage, 0, 0
@@ -176,5 +176,5 @@ def _tarred(source: Any) -> Iterator[ArchiveEntry]:
         if info.size < 0:
             raise tarfile.ReadError("a file has a negative size")
         yield ArchiveEntry(info.name, kind, info.size, partial(archive.extractfile, info))
-        # tarfile keeps every header that it has read.
+        # tarfile keeps every header that it has read, and these can be large.
         info.pax_headers = {}

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 
 def collect_seldom() -> None:
-    """Modules and parsed records are no garbage, yet by default each few thousand set off a walk of the heap."""
+    """By default the collector runs every 700 new objects, which slows importing and parsing and frees little."""
     gc.set_threshold(50_000)
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Parsed records hold no cycles, yet each few thousand set off a walk over the whole heap, doubling the time.
+    """Parsed records hold no cycles, so collecting while a file is parsed only doubles the time.
 
     This changes the whole process, so it is for a command or a worker, and never for a request.
     Only the thread that found the collector on turns it off and on again, so it is never left off.

@@ -73,11 +73,14 @@ class Dataset:
         return replace(self, items=tuple(items), reference_files={})
 
     def labels(self, name: str) -> list[Any]:
-        """One field of every item's label. It is kept, since a worker grades many entries on one set."""
-        kept = vars(self).setdefault("_labels", {})
-        if name not in kept:
-            kept[name] = [item.label[name] for item in self.items]
-        return kept[name]
+        """One field of every item's label. It is cached, since a worker grades many entries on one set."""
+        if name not in self._labels:
+            self._labels[name] = [item.label[name] for item in self.items]
+        return self._labels[name]
+
+    @cached_property
+    def _labels(self) -> dict[str, list[Any]]:
+        return {}
 
     def without_context(self) -> "Dataset":
         items = (Item(item.id, item.question, item.label, item.cluster, item.slices) for item in self.items)
@@ -106,9 +109,9 @@ def load_dataset(source: IO[bytes]) -> Dataset:
 
 
 def _items_in(packed: gzip.GzipFile) -> Iterator[Item]:
-    """Lines are parsed many at a time, and equal slices are shared: one copy of each field's name saves much memory.
+    """To save memory, lines are parsed in batches, which share their fields' names, and equal slices are one object.
 
-    Ids are interned, so that stored answers are found by them without comparing texts.
+    Ids are interned, as those of stored answers are, so that looking one up compares no text.
     """
     seen: dict[tuple[tuple[str, str], ...], Mapping[str, str]] = {}
     while lines := packed.readlines(MIB):
@@ -121,6 +124,7 @@ def _items_in(packed: gzip.GzipFile) -> Iterator[Item]:
 def _lines(dataset: Dataset) -> Iterator[bytes]:
     encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode
     header = {"format": FORMAT, "about": dataset.about}
+    # Empty groups of files are not written, so that a set without them keeps the digest that it always had.
     ingested = (dataset.ingestion_files, dataset.input_files) if dataset.ingestion_files else ()
     if any(files := (dataset.public_files, dataset.reference_files, *ingested)):
         header["files"] = [{name: base64.b64encode(data).decode() for name, data in each.items()} for each in files]

@@ -12,7 +12,7 @@ from grading.sandbox.supervision import run_confined
 
 
 class Device(NamedTuple):
-    """`fault` says why it is not a GPU."""
+    """If it is the CPU, `fault` says why no GPU could be used."""
 
     name: str
     fault: str = ""

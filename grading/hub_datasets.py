@@ -33,11 +33,12 @@ class HubAddress:
         return cls(match[1], match[2] or "", (match[3] or "").strip("/"))
 
     def __str__(self) -> str:
-        return f"hf://datasets/{self.name}{'@' * bool(self.revision)}{self.revision}/{self.path}".rstrip("/")
+        at = f"@{self.revision}" if self.revision else ""
+        return f"hf://datasets/{self.name}{at}/{self.path}".rstrip("/")
 
 
 def fetch_dataset(typed: str, target: Path, split: str = "test", limits: Limits = DEFAULT_LIMITS) -> HubAddress:
-    """Write the split's rows to `target`, and give the address that fetches the very same again."""
+    """Write the split's rows to `target`, and return the address pinned to the commit that was fetched."""
     address = HubAddress.of(typed)
     with hub_client(address.name, address.revision, "dataset") as hub:
         reply = hub.get(f"/api/datasets/{address.name}/revision/{address.revision or 'main'}").raise_for_status()

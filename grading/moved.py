@@ -19,6 +19,7 @@ _TABLE = {
         f"judge.training:{name}": f"judge.training.trainer:{name}"
         for name in ("MIN_QUESTIONS", "Split", "split_labels", "train_judge")
     },
+    "reading.answers:HARNESS_RESPONSES": "reading.logs:HARNESS_RESPONSES",
     "reading.answers:Entry": "reading.answers:Match",
     **{f"reading.archives:{name}": f"archives:{name}" for name in ("DAMAGE", "DECOMPRESSORS", "UNSUPPORTED")},
     "reading.text:MARKS": "retired:MARKS",

@@ -12,8 +12,8 @@ from typing import Any
 class Moves:
     """An importer for a table that maps "old.module" to "new.module", and "module:old_name" to "module:name".
 
-    A package's modules move with it, and one that maps to "" was dissolved. What left a package or a module is
-    listed under the present name of that.
+    A package's modules move with it. A module that maps to "" is gone, and only its listed names answer. A name that
+    left a module which itself moved is listed under that module's new path.
     """
 
     def __init__(self, table: Mapping[str, str]) -> None:
@@ -21,6 +21,7 @@ class Moves:
         self.changed = {old.partition(":")[0] for old in table}
 
     def present(self, name: str) -> str:
+        """The module's path today."""
         parent, dot, last = name.rpartition(".")
         carried = f"{self.present(parent)}.{last}" if dot else name
         return self.table.get(name) or self.table.get(carried) or carried
@@ -34,6 +35,8 @@ class Moves:
         return None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
+        """An empty module whose `__getattr__` finds the names that have left it."""
+
         def find(name: str) -> Any:
             if present := self.table.get(f"{spec.name}:{name}"):
                 return pkgutil.resolve_name(present)

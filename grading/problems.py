@@ -53,7 +53,7 @@ class BrokenScorer(Exception):
 
 @dataclass(frozen=True)
 class Finding:
-    """`failed` is for what stops work that the site has been given. `warning` is for a part that it can do without."""
+    """The result of one of `proctor doctor`'s checks. It has `failed` only if the site needs the part that is amiss."""
 
     status: Literal["ok", "warning", "failed"]
     message: str

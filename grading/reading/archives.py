@@ -49,15 +49,18 @@ def unpacked_size(path: Path, limit: int, limits: Limits = DEFAULT_LIMITS) -> in
 
 
 def _chunks(openers: Sequence[Callable[[], IO[bytes]]]) -> Iterator[bytes]:
+    """The content of one file, or of several with a line break after each."""
     for opener in openers:
         with damage_explained():
             yield from iter(partial(opener().read, MIB), b"")
-        yield b"\n" * (len(openers) > 1)
+        if len(openers) > 1:
+            yield b"\n"
 
 
-def inspect_samples(source: IO[bytes]) -> list[ArchiveEntry]:
-    """An Inspect log is a zip with a file for each sample. Any other zip gives none."""
+def _inspect_samples(source: IO[bytes]) -> list[ArchiveEntry]:
+    """The samples of an Inspect log, which is a zip with a file for each. Any other zip gives an empty list."""
     source.seek(0)
+    # The name of a zip's first file starts at byte 30.
     if not source.read(HEAD)[30:].startswith((b"_journal/", b"header.json", b"samples/")):
         return []
     with damage_explained():
@@ -91,7 +94,7 @@ class _Unpacker:
                 yield from self.open(name, inner, layer + 1, alone)
         elif alone and head.startswith(b"PAR1"):
             yield from self._tables(name, source, "Parquet")
-        elif format_of(head) == "zip" and (samples := inspect_samples(source)):
+        elif format_of(head) == "zip" and (samples := _inspect_samples(source)):
             self._check_size(self.content_bytes + sum(entry.size for entry in samples))
             with self.spooled(*(entry.open for entry in samples)) as inner:
                 yield from self.open(name, inner, LAYERS, False)
@@ -101,7 +104,8 @@ class _Unpacker:
             if form == "zip" and (office := _SPREADSHEETS.intersection(entry.name for entry in wanted)):
                 if alone and WORKBOOK not in office:
                     raise BadInput("This is a spreadsheet's own format. Save the sheet as CSV UTF-8 or xlsx.")
-                yield from self._tables(name, source, "xlsx") if alone else ()
+                if alone:
+                    yield from self._tables(name, source, "xlsx")
                 return
             for entry in wanted:
                 with self.spooled(entry.open) as inner:
@@ -123,15 +127,17 @@ class _Unpacker:
 
     def _listed(self, source: IO[bytes], form: str) -> list[ArchiveEntry]:
         if form == "zip":
-            # zipfile loads the whole directory at once, so a huge one is found first by its entries' signatures.
+            # zipfile loads the whole directory at once, so its entries are first counted roughly, by their signature.
             source.seek(0)
             signatures = sum(chunk.count(b"PK\x01\x02") for chunk in iter(partial(source.read, MIB), b""))
-            self._count_files(signatures if signatures > 2 * self.file_limit + 100 else 0)
+            if signatures > 2 * self.file_limit + 100:
+                self._count_files(signatures)
         files = []
         with damage_explained():
             for entry in entries_of(source, form):
-                self._count_files(form == "tar" or entry.kind != "folder")
-                # A zip of what was piped to it calls its one file a pipe.
+                if form == "tar" or entry.kind != "folder":
+                    self._count_files(1)
+                # `zip` records what it read from standard input as a pipe, and not as a file.
                 if entry.kind == "file" or (form == "zip" and entry.kind == "device"):
                     files.append(entry)
         return [entry for entry in files if not is_litter(PurePosixPath(entry.name))]

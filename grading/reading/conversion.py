@@ -1,6 +1,6 @@
 """Parquet to JSON Lines, and a workbook's sheets to CSV, in a process of their own.
 
-A few bytes of either can claim gigabytes, and their libraries allocate before they check.
+A tiny file can claim gigabytes, and the libraries allocate that before they check, so the process has hard limits.
 """
 
 import csv

@@ -17,12 +17,12 @@ Order = Literal["", "day", "month"]
 _ORDERS: tuple[Order, ...] = ("day", "month")
 _AROUND = re.compile(r"(?:t|,? )\d\d?:\d\d.*|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b|(?<=\d)(?:st|nd|rd|th)\b")
 _YEAR_LAST = re.compile(r"(\d\d?) (\d\d?) (\d{4}|\d\d)")
-# The library makes a day of nearly anything, so it gets only what has one reading.
+# dateutil makes a date of nearly anything, so its result is trusted only for these forms, which have one reading.
 _PLAIN = re.compile(r"\d{4}( (0?\d|1[012]|[a-z]+) \d\d?|(0\d|1[012])\d\d)|(\d\d? [a-z]+|[a-z]+ \d\d?) (\d{4}|\d\d)")
 
 
 def order_shown(cells: Iterable[str]) -> Order:
-    """The order that a column proves, by a day past the 12th. Two-digit years prove nothing: 21/03/04."""
+    """The order that a column proves by having a day past the 12th. In 21/03/04 the 21 may be a year, so it cannot."""
     found = [match for cell in cells if (match := _YEAR_LAST.fullmatch(_plain(cell))) and len(match[3]) == 4]
     orders = {order for match in found for at, order in enumerate(_ORDERS, 1) if int(match[at]) > 12}
     return orders.pop() if len(orders) == 1 else ""
@@ -38,7 +38,7 @@ def as_day(cell: str, order: Order) -> date:
                 advice = "Say which in the form, or write it like 2021-03-24."
                 raise Fault("ambiguous date", f"{quote(cell)} could have the day or the month first. {advice}")
             return date(year + 2000 * (year < 100), *((second, first) if order == "day" else (first, second)))
-        # The parser fills in what is missing from its default, so a whole day is the same under two of them.
+        # dateutil fills in missing parts from `default`. If two defaults give one day, no part was missing.
         days = {parse(text, default=datetime(2000 + n, n, n), ignoretz=True).date() for n in (1, 3)}
         if len(days) == 1 and _PLAIN.fullmatch(text):
             return days.pop()

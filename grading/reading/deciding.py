@@ -21,31 +21,34 @@ from grading.reading.records import Record, field_name
 from grading.reading.report import Fault, Report, counted, quote
 from grading.reading.rivals import Rivals, Sample
 from grading.reading.roles import Role, is_nested
-from grading.reading.signs import Given, ends, is_recoding, says_so
+from grading.reading.signs import Given, is_named_for, is_recoding, outer_and_inner
 
 SAMPLED = 100
 
 
 class Decision:
-    """The fields of one file's entries, of which `chosen` were named by its sender."""
+    """Finds each role's field in one file's entries. `chosen` are the fields that the sender named."""
 
     def __init__(
         self, roles: Sequence[Role], entries: list[tuple[Item, Record]], chosen: Mapping[str, Selector], report: Report
     ) -> None:
         self.roles, self.entries, self.chosen, self.report = roles, entries, chosen, report
-        # One record for each name, so that a field which few records have or fill is looked at too.
-        self.holders: dict[str, tuple[Item, Record]] = {}
+        # The sample is spread evenly, and also has an entry for each field, however few records have or fill it.
+        self.entry_with: dict[str, tuple[Item, Record]] = {}
         for entry in entries:
-            if not entry[1].fields.keys() <= self.holders.keys():
-                self.holders = dict.fromkeys(entry[1].fields, entry) | self.holders
-        spread = [*entries[:: len(entries) // SAMPLED + 1], *list(self.holders.values())[:SAMPLED]]
-        for name in list(self.holders)[:SAMPLED]:
+            if not entry[1].fields.keys() <= self.entry_with.keys():
+                self.entry_with = dict.fromkeys(entry[1].fields, entry) | self.entry_with
+        spread = [*entries[:: len(entries) // SAMPLED + 1], *list(self.entry_with.values())[:SAMPLED]]
+        for name in list(self.entry_with)[:SAMPLED]:
             if not any(record.fields.get(name) for _, record in spread):
                 spread += islice((entry for entry in entries if entry[1].fields.get(name)), 1)
         self.sample = Sample(list({id(entry[1]): entry for entry in spread}.values()))
 
     def settle(self) -> dict[str, str]:
-        """The path for each role. The entries are left with no other field for it. Raises `Undecided`."""
+        """The path of each role. Fields that could be mistaken for it are taken out of the entries.
+
+        Raises `Undecided`.
+        """
         if not self.entries:
             return {}
         paths = {role.name: self._path(role) for role in self.roles}
@@ -59,14 +62,14 @@ class Decision:
         self._take_chosen()
         for role in self.roles:
             if role.name not in self.chosen and field_name(paths[role.name]) in map(field_name, role.sure):
-                for name in self.holders.keys() & map(field_name, role.unsure):
+                for name in self.entry_with.keys() & map(field_name, role.unsure):
                     for _, record in self.entries:
                         record.fields.pop(name, None)
         return {role: path for role, path in paths.items() if path}
 
     def _warn_of_a_copied_row(self, paths: Mapping[str, str]) -> None:
-        """A record that still has its reference answer may have the reference for its other parts too."""
-        if "answer" not in self.holders or field_name(paths.get("answer", "answer")) == "answer":
+        """If a record is a dataset's row with a prediction added, its "evidence" may be the reference too."""
+        if "answer" not in self.entry_with or field_name(paths.get("answer", "answer")) == "answer":
             return
         for role, path in paths.items():
             if role != "answer" and role not in self.chosen and path and "pred" not in field_name(path):
@@ -75,9 +78,10 @@ class Decision:
 
     def _spelt(self, names: Sequence[str]) -> list[str]:
         plain = dict.fromkeys(map(field_name, names))
-        return [self.holders[name][1].spelling(name) for name in plain if name in self.holders]
+        return [self.entry_with[name][1].spelling(name) for name in plain if name in self.entry_with]
 
     def _path(self, role: Role) -> str:
+        """The field that is read unless there is a doubt. Blank if none has a known name."""
         if role.name in self.chosen:
             return self.chosen[role.name].path
         if sure := self._spelt(role.sure):
@@ -87,20 +91,21 @@ class Decision:
         return next(iter(self._spelt(role.unsure)), "")
 
     def _doubts(self, role: Role, paths: Mapping[str, str]) -> list[Candidate]:
+        """The fields that the sender must choose among. Empty if the role's path can be trusted."""
         path = paths[role.name]
         taken = [*ID_NAMES, *(each.path for each in self.chosen.values())]
         taken += (name for other in self.roles if other is not role for name in (*other.names, paths[other.name]))
         rivals = Rivals(self.sample, role, path, set(map(field_name, taken)))
         if role.name in self.chosen:
             found = any(value is not None for _, value in self.sample.given(path))
-            return [] if found else self._candidates(role, rivals.beside(()))
+            return [] if found else self._candidates(role, rivals.competing(()))
         own = self.sample.filled(path) if path else []
         unreadable = not path or bool(own and not any(starmap(role.takes, own)))
-        # One such cell is a language model's. Most of them are a script's.
+        # A language model may write an object now and then. If most values are objects, the answer is a part of them.
         objects = sum(is_nested(cell) and not role.takes(item, cell) for item, cell in self.sample.cells(path))
         if unreadable or 2 * objects > len(own):
-            others = rivals.beside(())
-            inside = rivals.inside(others)
+            others = rivals.competing(())
+            inside = rivals.parts(others)
             if field_name(path) in role.scores:
                 inside = [*(each for each in others if Selector(each).root != path), *inside]
             if inside or unreadable:
@@ -111,15 +116,16 @@ class Decision:
         return self._candidates(role, [path, *differing]) if differing else []
 
     def _differing(self, role: Role, rivals: Rivals, own: Given) -> list[str]:
+        """Other fields that could play the role, and would give other answers than the values `own`."""
         path, sure = rivals.path, self._spelt(role.sure)
         are_scores = field_name(path) in role.scores or path.startswith("[")
         found = [name for name in sure[1:] if (given := self.sample.filled(name)) and role.could_be(given, own)]
         if are_scores or not sure:
-            others = rivals.beside(own or [(item, "") for item, _ in self.sample.entries])
+            others = rivals.competing(own or [(item, "") for item, _ in self.sample.entries])
             if are_scores and own and role.could_be(own, ()):
                 # Beside sound scores, a plain "answer" or "label" is the reference.
-                others = [each for each in others if says_so(role.name, each) or each.endswith("[0]")]
-                others = [each for each in others if ends(each)[1] not in ("answer", "answers")]
+                others = [each for each in others if is_named_for(role.name, each) or each.endswith("[0]")]
+                others = [each for each in others if outer_and_inner(each)[1] not in ("answer", "answers")]
             found += others
         found = [each for each in dict.fromkeys(found) if each != path and self._differ(role, path, each)]
         if role.name == "answer" and len(self.sample.entries) > 1 and not (found or sure or are_scores):
@@ -129,7 +135,7 @@ class Decision:
     def _differ(self, role: Role, path: str, other: str) -> bool:
         both = self.entries
         if field_name(other) in map(field_name, role.names):
-            # Records from two runs may spell the one answer in two ways.
+            # Records joined from two runs may each use one of the names, so only those with both are compared.
             both = [entry for entry in both if entry[1].has(path) and entry[1].has(other)]
         compared = Sample(both)
         given = compared.given(other)
@@ -154,9 +160,12 @@ class Decision:
         return f"No field is plainly the {role}. It could be: {names}."
 
     def _take_chosen(self) -> None:
+        """Put the chosen values where the task's reader looks, and drop the records that fail a path's condition."""
         picked = [(role, self.chosen[role.name]) for role in self.roles if role.name in self.chosen]
+        if not picked:
+            return
         kept, found = [], set()
-        for item, record in self.entries if picked else ():
+        for item, record in self.entries:
             try:
                 values = [selector.of(record) for _, selector in picked]
             except Fault as fault:
@@ -176,8 +185,7 @@ class Decision:
             if role.name not in found:
                 self.report.error(f"no {role.name}", selector.missed)
                 self.report.finish()
-        if picked:
-            self.entries[:] = kept
+        self.entries[:] = kept
 
 
 def _apply(role: Role, selector: Selector, record: Record, value: Any) -> None:

@@ -40,7 +40,10 @@ class Candidate:
 
 
 class Undecided(BadInput):
-    """The file has no one plain meaning. `contested` says that a field of a known name is among the candidates."""
+    """The file has no one plain meaning. It is `contested` if the field that would be read is among the candidates.
+
+    An archive with a contested file is refused even if another file in it can be read: that may be a copy of the keys.
+    """
 
     candidates: Sequence[Candidate] = ()
     contested = False
@@ -74,6 +77,7 @@ def named(paths: Iterable[str]) -> str:
 
 
 def _typed(argument: str) -> str:
+    """Quoted for a shell. Double quotes are easier to read than shlex's escapes, where they are safe."""
     return f'"{argument}"' if "'" in argument and not re.search(r'["$`\\!]', argument) else shlex.quote(argument)
 
 
@@ -136,7 +140,7 @@ class Selector:
 
 
 def _multiplies(node: Any) -> bool:
-    """Each list or join in a chain can double a value, so a short path could fill any memory."""
+    """Whether a path builds over two lists or calls. Each can double a value, so a short path could fill memory."""
 
     def builders(each: Any) -> int:
         if not isinstance(each, dict):
@@ -161,7 +165,7 @@ def selectors(fields: Fields, roles: Collection[str]) -> list[tuple[str, Selecto
 
 
 def opened(record: Record) -> dict[str, Any]:
-    """The record under its own names, with the lists and objects that its cells or texts spell."""
+    """The record under the file's own names, with cells that spell a list or an object parsed."""
     return {
         name: unpacked(value) if record.in_table or (type(value) is str and _OBJECT.match(value)) else value
         for name, value in record.spelt().items()

@@ -22,7 +22,7 @@ from grading.reading.fields import (
 )
 from grading.reading.keys import ID_NAMES
 from grading.reading.paths import leaves, lettered
-from grading.reading.records import Record, as_text, field_name, unpacked, whole
+from grading.reading.records import Record, as_text, field_name, is_list, whole
 from grading.reading.report import Fault, Report, Unrelated, either, quote, shortened
 from grading.reading.sources import Layout, read_one, records_in
 from grading.reading.spellings import warn_of_split_slices
@@ -61,7 +61,7 @@ def items_and_reading(
     fields: Fields = (),
     of_line: Callable[[str], Item | None] | None = None,
 ) -> ItemsRead:
-    """`of_line` is only for speed: it gives the item of a line that `items_of` would take whole and without remark."""
+    """`of_line` is for speed: the item of a line of JSON, if `items_of` would use all of it with no warning."""
     if fields and not layout.roles:
         raise BadInput("This task's datasets have one shape, so their fields cannot be chosen.")
     chosen = selectors(fields, [*layout.roles, "slice"])
@@ -104,7 +104,7 @@ class _File:
         self.found: set[str] = set()
         self.numbering = False
         self.counters: dict[Selector, dict[int, None]] = {}
-        """While rows are numbered: the fields that have had another whole number in each, with those numbers."""
+        """If there are no ids: the fields that have a different whole number in every row so far, with the numbers."""
 
     def _with_chosen(self, layout: Layout) -> Layout:
         if not layout.roles or layout.columns is None:
@@ -117,12 +117,12 @@ class _File:
         layout, report, items = self.layout, self.report, self.items
         record: Any
         related, number = False, -1
-        # The first line goes the long way, so that its fields are known.
+        # The first line is never read the quick way, so that its fields' names are noted.
         quick = (lambda line: of_line(line) if items and not self.numbering else None) if of_line else None
         for number, record in enumerate(layout.rows(records_in(member, layout, limits, report, quick), report)):
             if type(record) is tuple:
-                if items.setdefault(record[0].id, record[0]) is not record[0]:
-                    _add(items, record[0], f"line {record[1]}", report)
+                item, line = record
+                _add(items, item, f"line {line}", report)
                 continue
             related = related or record.has(*layout.marks)
             if number < SAMPLED:
@@ -180,7 +180,7 @@ class _File:
                 del self.counters[selector]
 
     def _ask_for_id(self) -> None:
-        """Answers that carry such a field's numbers would match the rows' numbers, and go to other questions."""
+        """Refuse to number the rows if a field numbers them otherwise: answers keyed by it would go to wrong rows."""
         rivals = [
             candidate("id", selector.path, seen)
             for selector, seen in self.counters.items()
@@ -216,7 +216,7 @@ class _File:
         if lacking and unused and self.report.has("choices" if lacking[0] == "choices" else "no key", "no answer"):
             cause = f"No field is plainly the {lacking[0]}."
             if lacking[0] == "choices":
-                lists = [path for path in unused if any(map(_is_list, values_at(path, self.first)))]
+                lists = [path for path in unused if any(map(is_list, values_at(path, self.first)))]
                 if not (offered := [*lettered(unused, self.first), *lists]):
                     advice = f"If some of {named(unused[:10])} hold one each, add {FLAG} 'choices=[FIRST, SECOND]'"
                     raise BadInput(f"{cause} {advice}")
@@ -245,10 +245,6 @@ class _File:
         ends, partial = set[str]().union(*(each.ends for each in chosen)), self.roots - self.used
         parts = (Selector(path) for path in (leaves(self.first) if chosen else ()))
         return [each.path for each in parts if field_name(each.root) in partial and ends.isdisjoint(each.names)]
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(unpacked(value) if isinstance(value, str) else value, list)
 
 
 def _add(items: dict[str, Item], item: Item, where: str, report: Report) -> None:

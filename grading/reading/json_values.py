@@ -49,11 +49,12 @@ def json_values(
     limits: Limits,
     report: Report,
     shortcut: Callable[[str], Any] | None = None,
-    as_one: BadInput | None = None,
+    too_large_whole: BadInput | None = None,
 ) -> Iterator[tuple[Any, int]]:
     """Each top-level value, with the line on which it starts. Broken lines of JSON Lines go to `report`.
 
-    What `shortcut` makes of a line is given in place of its value. `as_one` is raised at a document of many lines.
+    What `shortcut` makes of a line is given in place of its value. `too_large_whole` is raised if the text turns out to
+    be one document of many lines, which would be parsed at once.
     """
     lines = text.lines()
     values = broken = 0
@@ -69,9 +70,10 @@ def json_values(
         try:
             found = [value for value, _ in _values_in(line, number, limits)]
         except json.JSONDecodeError as problem:
+            # A first line that is only the start of a value means one indented document, and not JSON Lines.
             if not values + broken and CUT_OFF.fullmatch(line, problem.pos):
-                if as_one:
-                    raise as_one from None
+                if too_large_whole:
+                    raise too_large_whole from None
                 yield from _document(_joined(chain([line], lines)), number, limits)
                 return
             report.error("syntax", _explained(problem), f"line {number}, column {problem.pos + 1}")
@@ -93,7 +95,7 @@ def _joined(lines: Iterator[str]) -> str:
 
 
 def _entries(source: str) -> Iterator[tuple[str, Any, int]]:
-    """An object's keys as they are spelt, with their values and where those end, for as long as all is well."""
+    """An object's entries up to its first error: each key with its escapes, its value, and where the value ends."""
     at, pattern = 0, FIRST_KEY
     with suppress(ValueError, RecursionError, StopIteration):
         while key := pattern.match(source, at):
@@ -103,7 +105,7 @@ def _entries(source: str) -> Iterator[tuple[str, Any, int]]:
 
 
 def all_taken(text: Text, take: Callable[[str, Any], bool]) -> bool:
-    """Offer the entries of one object to `take` until it leaves one.
+    """Whether the text is one object, and `take` accepts each of its entries. It stops at the first that is refused.
 
     Only one value is alive at a time. Parsed whole, a large object sets off Python's cycle collector again and again.
     """

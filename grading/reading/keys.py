@@ -8,7 +8,7 @@ from functools import cached_property
 from grading.datasets import Dataset, Item
 from grading.reading.records import Record
 from grading.reading.report import Fault, quote
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 
 ID_NAMES = ("id", "question_id", "qid", "query_id", "example_id", "item_id", "uid")
 TEXT_NAMES = ("question", "stem")
@@ -26,7 +26,7 @@ def loose(key: str) -> str:
         key = unicodedata.normalize("NFKC", key).translate(STRAIGHT_QUOTES)
     key = INVISIBLE.sub("", key).casefold()
     number = len(key) <= LONGEST_NUMBER and WHOLE_NUMBER.fullmatch(key)
-    return number[1] if number and not (THOUSANDS.fullmatch(key) and careful()) else key
+    return number[1] if number and not (THOUSANDS.fullmatch(key) and current_rules()) else key
 
 
 def _loose_question(text: str) -> str:
@@ -34,7 +34,7 @@ def _loose_question(text: str) -> str:
 
 
 class _Index:
-    """Items by a key as it stands, or failing that by its loose form."""
+    """Finds items by an exact key, or failing that by its loose form."""
 
     def __init__(self, pairs: Iterable[tuple[str, Item]], loosened: Callable[[str], str] = loose) -> None:
         self.loosened = loosened
@@ -75,9 +75,9 @@ class Finder:
         return _Index(((text, item) for text, items in self._texts.exact.items() for item in items), _loose_question)
 
     def _by_text(self, text: str) -> list[Item]:
-        if not self.text_field and not (careful() and (" " in text or not text.isascii())):
+        if not self.text_field and not (current_rules() and (" " in text or not text.isascii())):
             return []
-        return self._texts.find(text) or (self._unmarked_texts.find(text) if careful() else [])
+        return self._texts.find(text) or (self._unmarked_texts.find(text) if current_rules() else [])
 
     def knows(self, key: str) -> bool:
         return key in self.questions.by_id or bool(self.named(key))

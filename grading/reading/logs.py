@@ -11,7 +11,7 @@ HARNESS_RESPONSES = "filtered_resps"
 
 @dataclass(frozen=True)
 class Log:
-    """A record with all the `marks`, and no text in `reply`, is this tool's. It needs no `fields` to be chosen."""
+    """A record is this tool's if it has all the `marks`, and an object or null at `reply`. `fields` then read it."""
 
     marks: Sequence[str]
     reply: str

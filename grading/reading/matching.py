@@ -32,7 +32,7 @@ def refuse_row_numbers(questions: Dataset, matched: Collection[str], unknown: Co
 
 
 def like_row_numbers(questions: Dataset, keys: Collection[str], *, indexed: bool) -> tuple[str, bool]:
-    """Why keys that are all ids may be row numbers even so, or blank, and whether that is the likelier meaning."""
+    """For keys that all match ids: why they may be row numbers anyway (or blank), and whether that is likely."""
     first = next((at for at in (0, 1) if str(at) in keys), None)
     if first is None or len(keys) < 2:
         return "", False
@@ -64,13 +64,13 @@ def ask_for_id(records: Sequence[Record], finder: Finder) -> None:
 
 
 def refuse_two_ids(records: Sequence[Record], finder: Finder) -> None:
-    """A row's number under "id", beside the question's own under another name."""
+    """Raises `Undecided` if two fields name different questions, as a row's number in "id" beside a "qid" does."""
     paths = [records[0].spelling(name) for name in ID_NAMES if records[0].has(name)]
-    named = [_questions_named(path, records, finder) for path in paths] if len(paths) > 1 else []
+    found = [_questions_named(path, records, finder) for path in paths] if len(paths) > 1 else []
     rivals = [
         path
-        for path, own in zip(paths[1:], named[1:], strict=False)
-        if 2 * len(set(own) - {None}) > len(records) and any(a and a != b for a, b in zip(own, named[0], strict=True))
+        for path, own in zip(paths[1:], found[1:], strict=False)
+        if 2 * len(set(own) - {None}) > len(records) and any(a and a != b for a, b in zip(own, found[0], strict=True))
     ]
     if rivals:
         candidates = [candidate("id", path, values_at(path, records)) for path in (paths[0], *rivals)]
@@ -79,7 +79,7 @@ def refuse_two_ids(records: Sequence[Record], finder: Finder) -> None:
 
 
 def refuse_other_questions(entries: Sequence[tuple[Item, Record]], questions: Dataset) -> None:
-    """Records that repeat their question's text show whether their ids are those of another ordering of the set."""
+    """Refuse records that hold the text of another question than their id's: the set was numbered in another order."""
 
     def texts(item: Item) -> set[str]:
         return {each.strip() for each in item.question.values() if isinstance(each, str) and len(each) >= SHORTEST_TEXT}
@@ -92,7 +92,9 @@ def refuse_other_questions(entries: Sequence[tuple[Item, Record]], questions: Da
     for path in leaves(records):
         values = (value.strip() if isinstance(value, str) else "" for value in values_at(path, records))
         copies = [(item, text) for (item, _), text in zip(sample, values, strict=True) if text in owners]
-        for item, text in copies if 2 * len(copies) > len(sample) else ():
+        if 2 * len(copies) <= len(sample):
+            continue
+        for item, text in copies:
             if loose(text) not in map(loose, texts(item)):
                 raise BadInput(
                     f"The record with the id {quote(item.id)} has the {quote(path)} of question "

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Rule = Callable[[Collection[str]], Container[str]]
-"""From the ids that a file answers, to those that it owes."""
+"""From the ids that a file answers, to all those that it should then answer."""
 
 # Not a parameter, since it must pass through a plug-in's own `read_predictions`.
 _rule: ContextVar[Rule | None] = ContextVar("rule", default=None)
@@ -21,7 +21,7 @@ def owing(rule: Rule | None) -> Iterator[None]:
 
 
 def still_owed(ids: Collection[str], answered: Collection[str]) -> Collection[str]:
-    """Of the `ids` that count. Outside `owing`, all of them."""
+    """Those of the `ids` that a file with these answers should answer. Outside `owing`, all of them."""
     if (rule := _rule.get()) is None:
         return ids
     owed = rule(answered)

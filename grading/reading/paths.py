@@ -25,7 +25,7 @@ def leaves(records: Iterable[Record]) -> list[str]:
         for name, value in opened(record).items():
             if len(found) > MOST_LEAVES:
                 break
-            # An object with new keys in record after record is keyed by its question's own words.
+            # An object that has new keys in record after record is keyed by data, so its keys are no field names.
             if grown[name] > MOST_SHAPES:
                 continue
             before = len(found)

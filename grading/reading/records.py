@@ -12,7 +12,7 @@ from typing import Any
 
 from grading.reading.json_values import pairs_of
 from grading.reading.report import Fault, either, quote
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?|inf(?:inity)?|nan)", re.IGNORECASE | re.ASCII)
@@ -25,6 +25,7 @@ PRINTED = re.compile(
 LONGEST_NAME = 100
 LONGEST_LIST_CELL = 200_000
 _CONFLICT = object()
+"""The value of a field that is given twice with different values. It is a fault only if someone asks for it."""
 
 
 def field_name(name: str) -> str:
@@ -49,7 +50,7 @@ class Record:
     chosen: Collection[str] = field(default=(), compare=False, repr=False)
     """The roles for which a person chose the field, which is then under the role's first name."""
     indexed: bool = field(default=False, compare=False, repr=False)
-    """Whether its "id" is a table's index, which the file does not call an id."""
+    """Whether its "id" was taken from a table's index or unnamed first column, and so may be only a row number."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, Any]], place: str = "", in_table: bool = False) -> "Record":
@@ -120,8 +121,13 @@ class Record:
         return Record.of_object(value, self.place)
 
 
+def first_in(value: Any) -> Any:
+    """A list's first element. Any other value, and an empty list, stays as it is."""
+    return value[0] if isinstance(value, list) and value else value
+
+
 def whole(value: Any) -> Any:
-    """pandas writes a column of whole numbers as floats once it has a blank."""
+    """3 for 3.0: pandas writes a column of whole numbers as floats once it has a blank."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -145,19 +151,19 @@ def not_a_number(what: str) -> Fault:
 def as_number(value: Any, *, small: bool = False) -> float | None:
     """The number in a JSON value or a cell, with a decimal point or comma. None if it is no number.
 
-    "12,500" is two numbers, and so none, unless the caller knows that it is `small`: far below a thousand.
+    "12,500" could be 12.5 or 12500, so it gives None, unless the caller knows that it is `small`, as a score is.
     """
     if isinstance(value, str):
         value = value.strip().replace("\u2212", "-")
-        if not small and "," in value and THOUSANDS_OR_DECIMALS.fullmatch(value) and careful():
+        if not small and "," in value and THOUSANDS_OR_DECIMALS.fullmatch(value) and current_rules():
             return None
         return float(value.replace(",", ".")) if NUMBER.fullmatch(value) else None
     return value if type(value) in (int, float) else None
 
 
-def unpacked(cell: str) -> Any:
-    """The list or object that a cell spells as JSON or as Python prints it; otherwise the cell itself."""
-    text = cell.strip()
+def unpacked(cell: Any) -> Any:
+    """The list or object that a text spells as JSON or as Python prints it. Any other value stays as it is."""
+    text = cell.strip() if isinstance(cell, str) else ""
     if text[:1] + text[-1:] not in ("[]", "{}") or len(text) > LONGEST_LIST_CELL:
         return cell
     try:
@@ -168,9 +174,13 @@ def unpacked(cell: str) -> Any:
     text = re.sub(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?:\s+(?=['"])())?""", _with_comma, text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return json.loads(json.dumps(ast.literal_eval(_without_arrays(text) if careful() else text)))
+            return json.loads(json.dumps(ast.literal_eval(_without_arrays(text) if current_rules() else text)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
         return cell
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(unpacked(value), list)
 
 
 def literal(text: str, what: str) -> Any:
@@ -182,7 +192,10 @@ def literal(text: str, what: str) -> Any:
 
 
 def is_printed(text: str) -> bool:
-    return text.rstrip().endswith((")", "]", "}", "'", '"')) and bool(PRINTED.fullmatch(text.strip())) and careful()
+    """Whether it looks like Python's printing of a value, such as "tensor(2)" or "['a' 'b']"."""
+    return (
+        text.rstrip().endswith((")", "]", "}", "'", '"')) and bool(PRINTED.fullmatch(text.strip())) and current_rules()
+    )
 
 
 def printed(text: str, what: str) -> Fault:

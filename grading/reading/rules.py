@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 # Not a parameter, since it must reach the helpers that a plug-in calls, such as `as_number`.
-_careful = ContextVar("careful", default=True)
-careful = _careful.get
-"""False only inside `first_rules`. Whatever refuses or reads anew a file that 0.1 took asks this first."""
+_current = ContextVar("current_rules", default=True)
+current_rules = _current.get
+"""False only inside `first_rules`. Check it before any rule that refuses, or reads otherwise, a file that 0.1 took."""
 
 
 @contextmanager
 def first_rules() -> Iterator[None]:
-    token = _careful.set(False)
+    token = _current.set(False)
     try:
         yield
     finally:
-        _careful.reset(token)
+        _current.reset(token)

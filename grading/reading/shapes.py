@@ -9,7 +9,7 @@ from grading.reading.json_values import pairs_of
 from grading.reading.keys import ID_NAMES, NOT_BY_POSITION
 from grading.reading.records import Record, field_name
 from grading.reading.report import Report, quote
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 
 WRAPPERS = ("predictions", "data", "results", "answers", "rows", "records", "items", "questions", "samples")
 ANSWER_FIELDS = frozenset(("prediction", "answer", "answerkey"))
@@ -30,7 +30,7 @@ class Shapes:
     ) -> None:
         self.marks = frozenset(map(field_name, marks))
         self.keyed_as, self.shortcut, self.report = keyed_as, shortcut, report
-        self.is_id = is_id if careful() else None
+        self.is_id = is_id if current_rules() else None
 
     def records(self, value: Any, place: str) -> Iterator[Record]:
         if isinstance(value, dict) and len(value) <= WIDEST_RECORD:
@@ -89,14 +89,15 @@ class Shapes:
             yield record
 
     def _wrapped(self, record: Record) -> Any:
+        """The list or object of records inside a wrapper such as {"model": …, "predictions": […]}, or None."""
         wrapped = [record.fields[name] for name in WRAPPERS if isinstance(record.fields.get(name), list | dict)]
         if len(wrapped) == 1:
             are_references = type(wrapped[0]) is list and all(type(each) is str for each in wrapped[0])
             if are_references and self._names_its_question(record.source):
                 return None
-            # An object of answers by id may have another beside it.
+            # Beside another object keyed by ids, this one is a column and not a wrapper.
             return None if len(self._columns(record.source)) > 1 and self._by_id(record.source) else wrapped[0]
-        if not careful() or self._has_ids(record.source):
+        if not current_rules() or self._has_ids(record.source):
             return None
         lists = [each for each in record.fields.values() if isinstance(each, list) and each and type(each[0]) is dict]
         marked = [each for each in lists if not self.marks.isdisjoint(map(field_name, each[0]))]
@@ -107,7 +108,7 @@ class Shapes:
         return self.is_id is not None and any(map(self.is_id, islice(keys, IDS_TRIED)))
 
     def _names_its_question(self, value: dict[str, Any]) -> bool:
-        """A record whose id is under an unknown name, and not an object keyed by ids."""
+        """Whether it is a record with its id under an unknown name, and not an object keyed by ids."""
         if not self.is_id or len(value) < 2 or any(map(self.is_id, value)):
             return False
         inner = (each for nested in value.values() if isinstance(nested, dict) for each in nested.values())
@@ -134,7 +135,7 @@ class Shapes:
     def _by_index(self, value: dict[str, Any]) -> Iterator[Record] | None:
         """pandas' "split" layout, of a table or of one column."""
         data, index, columns = value.get("data"), value.get("index"), value.get("columns")
-        if not isinstance(data, list) or not careful():
+        if not isinstance(data, list) or not current_rules():
             return None
         if value.keys() == {"name", "index", "data"}:
             columns, data = [value["name"] or self.keyed_as], [[each] for each in data]

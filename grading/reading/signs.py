@@ -8,23 +8,23 @@ from string import ascii_lowercase
 from typing import Any
 
 from grading.datasets import Item
-from grading.reading.records import as_number, field_name
+from grading.reading.records import as_number, field_name, first_in
 
 Given = Sequence[tuple[Item, Any]]
 """Questions, each with the value that one field has for it."""
-# Plain words for what is asked and for what is right. A field of such a name is nobody's answer.
+# Names for the question and its references. Such a field is not a system's answer.
 ASKED = re.compile(r"(question|query|.*prompt|input|instruction|context|passage|article|title)s?(text)?")
 RIGHT = re.compile(
     r"(gold|golden|reference|target|true|groundtruth|gt|correct|expected)(answer|label|output|evidence|text)?s?"
 )
 CHOICES = re.compile(r"(choices|options)(text)?")
 ANSWERS = re.compile(r"answers(text)?")
-# And for what a system gives. Such a field could be the answer, even if the system never gave a usable one.
+# Names for a system's output.
 OWN_ANSWER = re.compile(
     r".*(response|output|generation|completion|reply|guess|pred|prediction|answer)s?(text)?"
     r"|predicted.*|pred(?!ic).*|generated(label|class|choice|option|text)?s?"
 )
-# And for what describes a run or a set, or measures it.
+# Names for notes on a run or a set, and for measurements.
 ABOUT = re.compile(
     r".*(model|system|team|run|method|split|set|task|source|subject|category|lang|language|type|status|note|comment"
     r"|reason|error|level)s?(name|id)?"
@@ -36,6 +36,7 @@ FAILURE = re.compile(
 )
 """What a system that fails may give each time: a phrase, a word for nothing, or a blank."""
 VERSIONED = re.compile(r"(?=.*\d)\S+|\d.*")
+"""A model's name or a date, such as "gpt-4o" or "2024 May"."""
 IDENTIFIER = re.compile(r"(?=.*\d)[\w./:+-]{8,}|https?://\S+", re.ASCII)
 
 
@@ -50,7 +51,7 @@ def could_be_text(given: Given, beside: Given) -> bool:
 
 
 def _share_of_words(given: Given) -> float:
-    firsts = [value[0] if isinstance(value, list) else value for _, value in given]
+    firsts = (first_in(value) for _, value in given)
     texts = (each for each in firsts if isinstance(each, str) and not IDENTIFIER.fullmatch(each))
     return sum(bool(re.search(r"[^\W\d_]{2}", each)) for each in texts) / len(given)
 
@@ -60,37 +61,37 @@ def _share_of_numbers(given: Given) -> float:
 
 
 def plain_texts(given: Given) -> list[Any]:
-    firsts = (value[0] if isinstance(value, list) and value else value for _, value in given)
+    firsts = (first_in(value) for _, value in given)
     return ["" if value is None else str(value).strip() for value in firsts]
 
 
-def ends(path: str) -> tuple[str, str]:
-    """The names that a path starts from and ends in."""
+def outer_and_inner(path: str) -> tuple[str, str]:
+    """A path's first and last names: "meta" and "answer" for "meta.run[0].answer"."""
     last = "reply" if path.endswith("].message.content") else re.sub(r"\[\d+\]$", "", path).rpartition(".")[2]
     return field_name(re.split(r"[.\[]", path)[0]), field_name(last)
 
 
-def says_so(role: str, path: str) -> bool:
-    name = ends(path)[1]
+def is_named_for(role: str, path: str) -> bool:
+    name = outer_and_inner(path)[1]
     return bool(OWN_ANSWER.fullmatch(name)) if role == "answer" else name.endswith(role)
 
 
 def are_flags(given: Given) -> bool:
-    """Such as "has_answer", or the seconds that a "generation" took."""
+    """Whether all are booleans or fractions, as under "has_answer", or under a "generation" that holds its seconds."""
     kinds = (str(value).lower() in ("true", "false") or (as_number(value) or 0) % 1 != 0 for _, value in given)
     return bool(given) and all(kinds)
 
 
 def is_measure(path: str, given: Given) -> bool:
-    return any(map(MEASURE.fullmatch, ends(path))) and bool(given) and _share_of_numbers(given) == 1
+    return any(map(MEASURE.fullmatch, outer_and_inner(path))) and bool(given) and _share_of_numbers(given) == 1
 
 
 def is_score(path: str, given: Given) -> bool:
-    return bool(SCORE.fullmatch(ends(path)[1])) and _share_of_numbers(given) == 1
+    return bool(SCORE.fullmatch(outer_and_inner(path)[1])) and _share_of_numbers(given) == 1
 
 
 def is_confidence(given: Given, classes: int) -> bool:
-    """The share, or percentage, of a class that won is never below an even one."""
+    """Whether these could be the winning class's probability or percentage, which is never below 1 / `classes`."""
     numbers = [as_number(value, small=True) or 0 for _, value in given]
     return any(whole / classes <= min(numbers) and max(numbers) <= whole for whole in (1, 100))
 
@@ -105,7 +106,7 @@ def are_codes(given: Given) -> bool:
 
 def copies_one_choice(path: str, given: Given) -> bool:
     """A column such as "B" or "option_2" that has that choice's text throughout."""
-    mark = ends(path)[1][-1:]
+    mark = outer_and_inner(path)[1][-1:]
     places = [int(mark), int(mark) - 1] if mark.isdecimal() else [ascii_lowercase.find(mark)]
 
     def has(item: Item, value: Any, place: int) -> bool:
@@ -121,13 +122,13 @@ def repeats_question(item: Item, value: Any) -> bool:
 
 
 def is_texts(value: Any) -> bool:
-    """Several samples, or a ranking."""
+    """Whether it is a list of several texts, such as samples or a ranking."""
     first = value[0] if isinstance(value, list) and len(value) > 1 else None
     return isinstance(first, str) and as_number(first, small=True) is None
 
 
 def are_fixed_options(given: Given) -> bool:
-    """Such as the classes that a zero-shot model was offered each time."""
+    """Whether every record has the same list, such as the classes that a zero-shot model was offered."""
     first = given[0][1] if given[1:] else None
     return isinstance(first, list) and len(set(map(str, first))) > 1 and all(value == first for _, value in given)
 
@@ -141,7 +142,7 @@ def lists_choices(item: Item, value: Any) -> bool:
 
 
 def is_recoding(meanings: Sequence[Any], given: Given) -> bool:
-    """Whether values that cannot be read go one for one with these meanings, as a class's number does with its name."""
+    """Whether the values are these answers in another code, one to one, as class numbers are for class names."""
 
     def code(value: Any) -> str:
         scores = [as_number(each, small=True) or 0 for each in value] if isinstance(value, list) else []

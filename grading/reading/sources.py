@@ -20,10 +20,10 @@ from grading.reading.json_values import (
     refuse_repeated_keys,
     too_deep,
 )
+from grading.reading.memory import MOST_GROWTH, check_memory
 from grading.reading.records import Record, field_name
 from grading.reading.report import EXAMPLES, Fault, Report, SheetName, Unrelated, either, examples, inside, quote
-from grading.reading.room import MOST_GROWTH, check_room
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.reading.shapes import Shapes
 from grading.reading.tables import Columns, table_records
 from grading.reading.text import Text, open_text
@@ -59,7 +59,7 @@ class Layout:
 def records_in(
     member: Member, layout: Layout, limits: Limits, report: Report, of_line: Callable[[str], Any] | None = None
 ) -> Iterator[Any]:
-    """Records. Where `of_line` makes something of a line of JSON Lines, that is given with its number instead."""
+    """The file's records. Where `of_line` makes an item of a line, the pair (item, line number) comes instead."""
     text = open_text(member.content)
     head = text.head()
     if not head:
@@ -67,10 +67,10 @@ def records_in(
     is_json = bool(STARTS_AS_JSON.match(head))
     if is_json and re.match(rf'(?:\s*(?:\[|\{{\s*"[^"]*"\s*:)){{{limits.json_depth + 1}}}', head):
         raise too_deep(limits.json_depth, 1)
-    bounded = bool(layout.longest_text) and careful()
+    bounded = bool(layout.longest_text) and current_rules()
     if bounded and head.startswith("{") and member.content.seek(0, os.SEEK_END) > 8 * MIB:
         refuse_repeated_keys(text)
-    as_one = check_room(text, is_json, limits) if bounded else None
+    too_large_whole = check_memory(text, is_json, limits) if bounded else None
     if layout.longest_text:
         most_lines = 2 * limits.json_containers if bounded else math.inf
         _refuse_endless(text, '"' if is_json else "\r\n", layout.longest_text, most_lines)
@@ -80,7 +80,7 @@ def records_in(
         yield from table_records(text, layout.columns, report)
         return
     shapes = Shapes(layout.marks, layout.keyed_as, layout.shortcut, layout.is_id, report)
-    for value, line in json_values(text, limits, report, of_line, as_one):
+    for value, line in json_values(text, limits, report, of_line, too_large_whole):
         if type(value) is Item:
             yield value, line
         else:
@@ -94,7 +94,7 @@ def is_plain_object(member: Member, take: Callable[[str, Any], bool], limits: Li
 
 
 def _refuse_endless(text: Text, ends: str, limit: int, most_lines: float) -> None:
-    """Refuse a text or a line far past the limits before it is held in memory. JSON may spend 12 characters on one."""
+    """Refuse a value far past the limit before it is held in memory. JSON's escape of a character may take 12."""
     run = lines = 0
     for chunk in text.chunks():
         run = 0 if any(end in chunk for end in ends) else run + len(chunk)

@@ -13,7 +13,7 @@ from grading.problems import BadInput, error
 from grading.reading.keys import NOT_BY_POSITION
 from grading.reading.records import Record, field_name
 from grading.reading.report import Report, Unrelated, either, examples
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.reading.text import Text
 
 DELIMITERS = ",\t;"
@@ -21,7 +21,7 @@ LINES_ABOVE_HEADER = 50
 LONGEST_HEADER = 20_000
 MOST_COLUMNS = 256
 
-# The parser's limit on a cell belongs to its module, so this is a copy of our own. Files have limits already.
+# csv's limit on a cell's size is global, so it is lifted in a private copy of the module. Whole files are limited.
 _spec: Any = importlib.util.find_spec("_csv")
 csv: Any = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(csv)
@@ -135,14 +135,14 @@ def _row_at(lines: Sequence[tuple[int, str]], delimiter: str) -> _Header:
     start, first = lines[0]
     rows = csv.reader((line for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
-        if careful() and delimiter != "\t" and (names := next(rows)) and rows.line_num > 1:
+        if current_rules() and delimiter != "\t" and (names := next(rows)) and rows.line_num > 1:
             end = lines[rows.line_num - 1][0]
             return _Header([" ".join(name.split()) for name in names], delimiter, end, height=end - start + 1)
     return _Header(next(csv.reader([first], delimiter=delimiter, skipinitialspace=True)), delimiter, start)
 
 
 def _without_header(tried: Sequence[_Header], columns: Columns) -> _Header | None:
-    """The first row's id is unknown, but it is numbered like a later row's, so it is no header."""
+    """For a table whose first row has an unknown id. If that is shaped like a later row's id, the row is data."""
     for first in tried[: len(DELIMITERS)]:
         for later in tried:
             alike = later.delimiter == first.delimiter and len(later.names) == len(first.names) > 1
@@ -158,7 +158,7 @@ def _shape(key: str) -> str:
 
 
 def _likeliest(tried: Sequence[_Header], nearest: _Header, columns: Columns) -> _Header | None:
-    """The line with some of the needed columns, or else the first that is as wide as most."""
+    """The header of a table that lacks a needed column: the line that has the others, or the first of usual width."""
     if len(columns.lacking(nearest.names)) < len(columns.needed) and len(nearest.names) > 1:
         # A row of data may have a cell such as "A", so a full line above it is the header.
         shape = nearest.delimiter, len(nearest.names)
@@ -173,7 +173,7 @@ def _likeliest(tried: Sequence[_Header], nearest: _Header, columns: Columns) -> 
 
 
 def _quotes_are_text(text: Text, header: _Header) -> bool:
-    """Scripts write TSV by joining with tabs. That is so here if quoting fails, and each line is a whole row."""
+    """Whether a TSV was written by joining with tabs: each line is a whole row, and reading it with quoting fails."""
     if not any('"' in chunk for chunk in text.chunks()):
         return False
     body = (line for line in islice(text.lines(), header.lines, None) if line.strip())

@@ -36,7 +36,7 @@ FORMATS = "JSON, JSON Lines, CSV, TSV, Parquet or xlsx"
 
 class _Borrowing(io.TextIOWrapper):
     def close(self) -> None:
-        """The bytes are read again."""
+        """Leave the bytes open, since they are read again."""
 
 
 @dataclass(frozen=True)

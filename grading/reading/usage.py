@@ -10,7 +10,7 @@ MOST_NAMES = 300
 
 @dataclass(slots=True)
 class Usage:
-    """Of one level of the records. `names` maps each field's plain name to its spelling."""
+    """The fields at one level of the records. `names` maps each field's plain name to its spelling."""
 
     names: dict[str, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
@@ -31,7 +31,7 @@ class Usage:
 
 @dataclass(slots=True)
 class Watched(Record):
-    """A record that notes which of its fields are asked for. A child is taken to be of the one asked for last."""
+    """A record that notes which of its fields are asked for. A `child` is taken to lie in the `last` such field."""
 
     usage: Usage = field(default_factory=Usage)
     last: str = ""

@@ -101,9 +101,9 @@ class Scorer(ABC):
     grid: ClassVar[tuple[str, str] | None] = None
     """The keys of two dimensions that an entry's page crosses, as rows and columns."""
     publishes_digits: ClassVar[bool] = False
-    """Its benchmark's own board shows all of a score's digits, so this one does too."""
+    """Whether boards show all of a score's digits, because the benchmark's official board does."""
     contrasts: ClassVar[tuple[tuple[str, str], ...]] = ()
-    """Pairs of metric keys that a board plots against each other, as across and up."""
+    """Pairs of metric keys that a board plots against each other, as (x, y)."""
     versions_label: ClassVar[str] = ""
     """If a cluster's items are versions of one question, what they are called. Entries then show their agreement."""
     explains_context: ClassVar[bool] = False

@@ -79,7 +79,7 @@ def generic_command(task: type[Scorer]) -> typer.Typer:
 
 
 def _slices(scorer: Scorer, dataset: Dataset, counted: Any) -> dict[str, Any]:
-    """For each dimension, the rows of each slice. Those that do not count have no name."""
+    """For each dimension, the rows of each slice. Rows that do not count are under ""."""
     keys = (each.key for each in scorer.dimensions_with(dataset.about.get("slices", ())))
     pairs = list(zip(dataset.items, counted, strict=True))
     return {key: rows_by_name([item.slices.get(key, "") if counts else "" for item, counts in pairs]) for key in keys}
@@ -136,7 +136,8 @@ def judged(scorer: Scorer, dataset: Dataset, answers: Answers, send_references: 
 
 def scores_of(scorer: Scorer, dataset: Dataset, answers: Answers) -> ItemScores:
     scores = checked_scores(scorer, dataset, answers)
-    show_problems([COPIED] * equals_references(scorer, dataset, answers, scores))
+    if equals_references(scorer, dataset, answers, scores):
+        show_problems([COPIED])
     return scores
 
 

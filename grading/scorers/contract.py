@@ -12,7 +12,7 @@ from grading.scorers.base import Answers, ItemScores, Scorer
 from grading.statistics import Floats, Metric
 
 _KINDS = ("binary", "graded", "number", "note")
-# NumPy stores arrays by keyword, and these are its own.
+# `np.savez` takes arrays by keyword, and these are its own parameters.
 _RESERVED = ("file", "allow_pickle")
 
 

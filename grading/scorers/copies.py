@@ -8,7 +8,7 @@ from grading.scorers.base import Answers, ItemScores, Scorer
 
 COPIED = warning("The answers equal the references throughout. Check that the field read holds the system's answers.")
 FEWEST_ANSWERS = 3
-# A set may have a few items that nothing answers rightly.
+# Not 1, since a set may have a few items on which even the reference does not score.
 SHARE = 0.995
 
 

@@ -15,7 +15,7 @@ LOOKED_AT = 1000
 
 
 def statements(text: str) -> tuple[str, list[str]]:
-    """The text without its thinking and its marks, and what follows each "answer is" on its line, the last first."""
+    """The text without its thinking and markup, and what follows each "answer is" on its line, the last first."""
     plain = MARKS.sub("", BOXED.sub(" answer: ", _without_thinking(text))).strip()
     ends = [stated.end() for stated in STATED.finditer(plain)][-20:]
     return plain, [plain[end : end + LOOKED_AT].partition("\n")[0] for end in reversed(ends)]
@@ -26,7 +26,7 @@ def _without_thinking(text: str) -> str:
 
 
 def stated_choice(text: str, labels: Sequence[str], choices: Sequence[str]) -> str | None:
-    """A bare choice with its marks or text, a choice's exact text, or the last stated answer."""
+    """The label of a text that is only a choice, by its label or its text, or else of its last stated answer."""
     plain, stated = statements(text)
     if label := _by_text(_without_thinking(text), labels, choices) or _bare(plain, labels, choices):
         return label
@@ -74,6 +74,7 @@ def _leading(text: str, labels: Sequence[str], choices: Sequence[str]) -> tuple[
 
 
 def _bare(text: str, labels: Sequence[str], choices: Sequence[str]) -> str | None:
+    """The label of a text that is nothing but a label, a choice's text, or both."""
     label, rest = _leading(text, labels, choices)
     if label and rest.strip(" ."):
         own_text = len(choices) == len(labels) and _same(
@@ -84,7 +85,8 @@ def _bare(text: str, labels: Sequence[str], choices: Sequence[str]) -> str | Non
 
 
 def _second_follows(label: str, rest: str, labels: Sequence[str], choices: Sequence[str]) -> bool:
+    """Whether another label is joined to this one, as in "A or B"."""
     own = choices[labels.index(label)].strip() if len(choices) == len(labels) else ""
     rest = rest.lstrip().removeprefix(own)
     joined = JOINED.match(rest)
-    return bool(joined) and _leading(rest[joined.end() if joined else 0 :], labels, choices)[0] not in (None, label)
+    return joined is not None and _leading(rest[joined.end() :], labels, choices)[0] not in (None, label)

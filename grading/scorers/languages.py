@@ -73,7 +73,7 @@ def language_of(item: Item, setting: str) -> str:
 
 
 def describe(languages: Iterable[str]) -> str:
-    """For a signature."""
+    """The languages' rules as a signature names them, such as "mlqa-de+unofficial-fi"."""
     kinds = (each if each == SQUAD else f"{'mlqa' if each in ARTICLES else 'unofficial'}-{each}" for each in languages)
     return "+".join(kinds)
 

@@ -78,7 +78,7 @@ def tasks_with_metrics() -> dict[str, type[base.Scorer]]:
 
 
 def metrics_of_task(name: str) -> list[dict[str, Any]]:
-    """Its scores, but for a judged one, which means nothing without its judge."""
+    """The task's scores, except a judged one, which means nothing without its judge."""
     tasks = tasks_with_metrics()
     if name not in tasks:
         raise BadInput(error(f"{quote(name)} is not a task here. Choose {either(list(tasks))}.", "metrics_of"))

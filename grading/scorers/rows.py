@@ -19,7 +19,7 @@ from grading.reading.keys import ID_NAMES
 from grading.reading.owing import still_owed
 from grading.reading.records import Record, as_text, field_name, whole
 from grading.reading.report import Fault, Report, counted, examples
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.reading.sources import Layout
 from grading.reading.tables import Columns
 from grading.scorers import base
@@ -36,8 +36,14 @@ JSON Lines, and a CSV or TSV table, each with `id` and `prediction`, are read to
 ROLES = {"id": ID_NAMES, "question": ["question"], "context": ["context"], "answer": ["answer"], "cluster": ["cluster"]}
 
 
+def id_of(record: Record) -> str:
+    if not (key := record.key(*ID_NAMES)):
+        raise Fault("no id", 'The question has no "id".')
+    return key
+
+
 def passage_of(record: Record, names: Sequence[str] = ("context",)) -> dict[str, Any]:
-    """An item's `context`. A passage may be given in pieces. One of another shape is left out, unless it was chosen."""
+    """An item's `context`, from a text or a list of texts. A nested value is left out, or a fault if it was chosen."""
     name = next(filter(record.has, names), names[0])
     given = record.fields.get(field_name(name))
     parts = given if isinstance(given, list) else [given]
@@ -48,7 +54,7 @@ def passage_of(record: Record, names: Sequence[str] = ("context",)) -> dict[str,
 
 
 def cluster_of(passage: str) -> str:
-    """Questions on one passage depend on each other."""
+    """Questions on one passage are not independent, so they share a cluster."""
     return hashlib.sha256(passage.encode()).hexdigest()[:16] if passage else ""
 
 
@@ -88,8 +94,7 @@ class RowScorer(base.Scorer):
         raise NotImplementedError(f"{type(self).__name__} needs score_item(), or score().")
 
     def items_of(self, record: Record, report: Report, *, labelled: bool) -> Iterator[tuple[Item, str]]:
-        if not (key := record.key(*ID_NAMES)):
-            raise Fault("no id", 'The question has no "id".')
+        key = id_of(record)
         if labelled:
             record.required("answer")
         label = {"answer": self.read_answer(record.key("answer"))} if labelled else {}
@@ -107,7 +112,9 @@ class RowScorer(base.Scorer):
             if not record.has(*PREDICTION_NAMES):
                 raise Fault("no answer", 'The record has no "prediction".')
             value = record.get(*PREDICTION_NAMES)
-            return self.read_answer(limited_text(whole(value) if careful() else value, "prediction", limits).strip())
+            return self.read_answer(
+                limited_text(whole(value) if current_rules() else value, "prediction", limits).strip()
+            )
 
         return AnswerFormat(lambda entries, report: answer_of, PREDICTION_NAMES)
 
@@ -171,13 +178,13 @@ class RowScorer(base.Scorer):
     def score(self, dataset: Dataset, answers: base.Answers) -> base.ItemScores:
         given = ((item, answers.get(item.id, self.blank_answer)) for item in dataset.items)
         metrics = [each for each in self.metrics(dataset) if not each.judged]
-        owed = {metric.key for metric in metrics if metric.kind != "note"}
+        keys = {metric.key for metric in metrics if metric.kind != "note"}
         if self._needs_every_answer(dataset) and any(answer is None for answer in answers.values()):
             raise BrokenScorer(self.name, "read_answer() must not give None. Raise Fault to refuse an answer.")
-        rows = [None if answer is None else self._scored(item, answer, owed) for item, answer in given]
+        rows = [None if answer is None else self._scored(item, answer, keys) for item, answer in given]
         scores = {}
         for metric in metrics:
-            # A metric with no worst score lacks an answer only where the item does not count.
+            # A number has no worst score, but such a task needs every answer, so this fills only uncounted items.
             worst = np.nan if metric.kind == "note" else float(metric.lower_is_better)
             try:
                 unanswered = np.full_like(next((row.get(metric.key) for row in rows if row), 0), worst, float)
@@ -188,10 +195,10 @@ class RowScorer(base.Scorer):
             scores[metric.key] = values
         return scores
 
-    def _scored(self, item: Item, answer: Any, owed: set[str]) -> Mapping[str, Any]:
+    def _scored(self, item: Item, answer: Any, keys: set[str]) -> Mapping[str, Any]:
         row = self.score_item(item, answer)
-        if not (isinstance(row, Mapping) and owed <= row.keys()):
-            raise BrokenScorer(self.name, f"score_item() must return a dict with the keys {', '.join(sorted(owed))}.")
+        if not (isinstance(row, Mapping) and keys <= row.keys()):
+            raise BrokenScorer(self.name, f"score_item() must return a dict with the keys {', '.join(sorted(keys))}.")
         return row
 
     def _needs_every_answer(self, questions: Dataset) -> bool:

@@ -7,21 +7,22 @@ from typing import Any, ClassVar
 from grading.datasets import Dataset, Item
 from grading.limits import Limits
 from grading.problems import Problem
-from grading.reading import answers as reading
+from grading.reading.answers import PREDICTION_NAMES, AnswerOf, Match, limited_text
+from grading.reading.logs import HARNESS_RESPONSES
 from grading.reading.records import Record, as_number, as_text, field_name, is_printed, literal, unpacked, whole
 from grading.reading.report import Fault, Report
 from grading.reading.roles import Role
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.scorers import languages
 from grading.scorers.lexical import Tokenizer
 from grading.scorers.rows import RowScorer
 
 FLOAT = re.compile(r"(?:-?\d{1,15}\.\d+)?", re.ASCII)
 
-ANSWER_NAMES = (*reading.PREDICTION_NAMES, "model_answer", "output", "response", reading.HARNESS_RESPONSES)
+ANSWER_NAMES = (*PREDICTION_NAMES, "model_answer", "output", "response", HARNESS_RESPONSES)
 ANSWER = Role(
     "answer",
-    (*reading.PREDICTION_NAMES, "model_answer", reading.HARNESS_RESPONSES),
+    (*PREDICTION_NAMES, "model_answer", HARNESS_RESPONSES),
     ("output", "response", "answer"),
     is_reference=lambda value: isinstance(value, list) or (isinstance(value, str) and is_printed(value)),
 )
@@ -39,7 +40,13 @@ def reference_texts(value: Any, record: Record) -> list[str]:
     return [as_text(whole(each), "answer") for each in (value if isinstance(value, list) else [value])]
 
 
-def answer_reader(entries: Sequence[reading.Match], report: Report, *, limits: Limits) -> reading.AnswerOf:
+def start_of(given: Any) -> int:
+    """A reference's place in its passage, or -1 if the file gives no usable one."""
+    start = as_number(given)
+    return int(start) if start is not None and 0 <= start < 2**31 else -1
+
+
+def answer_reader(entries: Sequence[Match], report: Report, *, limits: Limits) -> AnswerOf:
     # "answer" is where the references are kept. It is the prediction only as plain text, in a file with no other.
     has_predictions = any(record.has(*ANSWER_NAMES) for _, record in entries)
     names = ANSWER_NAMES if has_predictions else ("answer",)
@@ -47,12 +54,12 @@ def answer_reader(entries: Sequence[reading.Match], report: Report, *, limits: L
         report.warn("answer", 'There is no "prediction", so "answer" is read as the system\'s answer.')
 
     used = [name for name in names if entries and entries[0][1].has(name)][:1]
-    # One such answer is a language model's. Most of them are a script's.
     cells = [record.fields.get(field_name(name)) for _, record in entries for name in used]
+    # A language model may write one answer that looks printed. If most do, a script printed its values.
     mostly_printed = 2 * sum(isinstance(cell, str) and is_printed(cell) for cell in cells) > len(entries)
-    # In a table, floats are known by filling their column.
-    all_floats = careful() and all(isinstance(cell, str) and FLOAT.fullmatch(cell) for cell in cells)
-    if careful() and len(cells) > 1 and all((as_number(cell) or 0) % 1 for cell in cells):
+    # A table has only text, so "1871.0" is taken for a float only if its whole column is of floats.
+    all_floats = current_rules() and all(isinstance(cell, str) and FLOAT.fullmatch(cell) for cell in cells)
+    if current_rules() and len(cells) > 1 and all((as_number(cell) or 0) % 1 for cell in cells):
         report.warn("fractions", "Every answer is a number with decimals. Check that they are answers, and not scores.")
 
     def answer_of(item: Item, record: Record) -> str:
@@ -67,11 +74,11 @@ def answer_reader(entries: Sequence[reading.Match], report: Report, *, limits: L
             value = value[0] if value else ""
         if all_floats and record.in_table and str(value).endswith(".0") and FLOAT.fullmatch(value):
             value = float(value)
-        if careful() and whole(value) is not value:
+        if current_rules() and whole(value) is not value:
             message = f"The number {value} is read as {whole(value)}. To keep its decimals, write it as text."
             report.warn("whole", message, record.where)
             value = whole(value)
-        return reading.limited_text(value, "prediction", limits).strip()
+        return limited_text(value, "prediction", limits).strip()
 
     return answer_of
 
@@ -81,7 +88,7 @@ class TextScorer(RowScorer):
 
     slice_fields = ("language",)
     unset_language: ClassVar[str]
-    """What a blank option means."""
+    """The `language` to use if the option is left blank."""
 
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(settings)

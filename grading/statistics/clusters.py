@@ -26,12 +26,12 @@ class Clusters:
 
     @cached_property
     def freedom(self) -> float:
-        """One less than the number of equal clusters that would weigh as evenly as these."""
+        """The degrees of freedom: the effective number of clusters, 1 / Σ share², less one."""
         return max(round(1 / float(self.shares @ self.shares), 9) - 1, 1) if self.count else 1
 
     @cached_property
     def weights(self) -> Floats:
-        """The jackknife's. A large cluster pulls the mean towards itself, so its residual understates it."""
+        """The jackknife's weights. A large cluster pulls the mean towards itself, so its residual understates it."""
         if self.count < 2:
             return np.zeros_like(self.shares)
         return math.sqrt((self.count - 1) / self.count) / (1 - self.shares)
@@ -42,7 +42,7 @@ class Clusters:
 
     @property
     def unanimous_p(self) -> float:
-        """The sign test's, for where every cluster shows the very same gap, and t is undefined."""
+        """The sign test's p, used when every cluster shows the same gap, so that t is undefined."""
         return 0.5 ** max(self.count - 1, 0)
 
     def critical(self, level: float) -> float:
@@ -50,8 +50,10 @@ class Clusters:
         return -float(scipy.special.stdtrit(self.freedom, level / 2))
 
     def widest(self, means: Floats) -> Floats:
-        """The largest standard error that fractions with each mean can have: whole clusters are right or wrong,
-        and the rarer outcome fills the largest."""
+        """The largest standard error that scores from 0 to 1 with each mean can have.
+
+        In that worst case every cluster is wholly right or wrong, and the largest clusters have the rarer outcome.
+        """
         rarer, (filled, squares) = np.minimum(means, 1 - means), self._largest_first
         return self.largest_weight * np.sqrt(
             rarer**2 * squares[-1] + (1 - 2 * rarer) * np.interp(rarer, filled, squares)

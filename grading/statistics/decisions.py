@@ -28,14 +28,15 @@ class Decisions:
 
     @property
     def level(self) -> float:
-        """What a pair's p must be below. All of one entry's decisions are then right with 95%."""
+        """What a pair's p must be below, so that all of one entry's decisions hold together with 95% confidence."""
         return ALPHA / max(self.entries - 1, 1)
 
     @cached_property
     def ranges(self) -> NDArray[np.intp]:
-        """A row for each entry: 1 + those that are better, and the last place less those that are worse."""
+        """Each entry's best and worst rank: 1 + how many are better, and last place less how many are worse."""
         low, high = self._ends
-        # Searching is fastest for rising values, and a board's totals fall.
+        # All pairs are decided by their bounds, and then the tested ones corrected. Negated totals rise, which
+        # makes `searchsorted` faster.
         better = np.sort(-low).searchsorted(-high)
         worse = len(low) - np.sort(-high).searchsorted(-low, side="right")
         corrections = self._beats.astype(np.int8) - (low[self.tested, None] > high[self.tested])

@@ -17,11 +17,11 @@ from grading.statistics.resampling import resampled_residuals
 
 @dataclass(frozen=True, eq=False)
 class _Weighted(Clusters):
-    """`shares` are of the average. A small slice's few clusters may hold most of its variance."""
+    """Clusters by their weight in a macro average, where a small slice's few clusters may hold most of the variance."""
 
     @cached_property
     def freedom(self) -> float:
-        """Satterthwaite's."""
+        """Satterthwaite's degrees of freedom."""
         squares = np.square(self.shares)
         return max(round(float(squares.sum() ** 2 / (squares @ squares)), 9) - 1, 1)
 
@@ -65,7 +65,7 @@ class MacroAverage(Metric):
         return self._compare_residuals(a, b, clusters)
 
     def residuals(self, values: Floats, clusters: Codes) -> Floats:
-        """Each slice's own, added up by cluster, so that a question and its translations move together."""
+        """Each slice's residuals, added up by cluster, so that a question and its translations move together."""
         if self.formula:
             count = self.sizes(clusters).freedom + 1
             parts = [resampled_residuals(self.formula, values, clusters, rows) for rows in self.strata]

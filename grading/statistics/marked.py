@@ -19,12 +19,12 @@ SIMULATED = Metric(MARKED.key, "Simulated marks", "graded")
 """The same score on a sample benchmark, whose marks must not pass for the work of people."""
 
 _UNSEEN = 1.5
-"""So many clusters on which the automatic score is wholly wrong are allowed for, beyond those in the sample."""
+"""The variance allows for this many more clusters with a wholly wrong automatic score than the sample shows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Corrected:
-    """`residuals` are all that a paired test needs of a system, but for its total."""
+    """A system's marked score, and the residuals by which it is compared with others."""
 
     total: Estimate
     residuals: Floats
@@ -69,7 +69,7 @@ class Sample:
         return Difference(gap, low, high, p_value(gap, error, self.clusters))
 
     def margin_to_expect(self, disagreement: float) -> float:
-        """In points, for a score near 50, if the automatic score differs from that share of the marks."""
+        """The ± in points of a score near 50, if the automatic score differs from that share of the marks."""
         variance = (1 - self._unmarked) / 4 + self._unmarked * min(disagreement * (1 - disagreement), 1 / 4)
         low, high = wilson(0.5, self._effective_size(0.5, variance * self._cluster_share + self._unseen))
         return 50 * (high - low)

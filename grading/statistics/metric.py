@@ -49,7 +49,7 @@ class Metric:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Of a total."""
+        """The least and greatest total."""
         return (0, 100) if self.in_percent else (-math.inf if self.least is None else self.least, math.inf)
 
     @property
@@ -109,7 +109,7 @@ class Metric:
         return {name: total for name, total in totals.items() if math.isfinite(total.value)}
 
     def mean_of(self, totals: Sequence[Total]) -> Total:
-        """Of totals on independent test sets, whose intervals' margins add as squares on each side."""
+        """The mean of totals on independent test sets. On each side, their margins add as squares."""
         value = math.fsum(total["value"] for total in totals) / len(totals)
         if any(total["low"] is None for total in totals):
             return {"value": value, "low": None, "high": None}
@@ -137,7 +137,7 @@ class Metric:
         return {name: replace(tested[name], p=float(p)) for name, p in zip(tested, adjusted, strict=True)}
 
     def residuals(self, values: Floats, clusters: Codes) -> Floats:
-        """All that a paired test needs of a system, but for its total."""
+        """A system's deviations by cluster or resample. With its total, they are all that a paired test needs."""
         sizes = Clusters.of(clusters)
         weights = sizes.weights if not self.formula else math.sqrt(sizes.count / max(sizes.count - 1, 1))
         return self._residuals(values, clusters) * weights
@@ -162,7 +162,7 @@ class Metric:
         """`errors` are from `error_in`. A total that has none is given the largest that it could have."""
         errors = errors * clusters.largest_weight
         if (unknown := np.isnan(errors)).any():
-            # A formula can vary more than any mean does. Only the entries that were graded show by how much.
+            # A formula's total can vary more than any mean, so it gets at least the largest error seen on the board.
             seen = errors[~unknown].max(initial=0) if self.formula else 0
             errors[unknown] = np.maximum(self._widest(totals[unknown], clusters), seen)
         return Decisions(-totals if self.lower_is_better else totals, errors, tested, paired, clusters, len(totals))
@@ -178,7 +178,7 @@ class Metric:
     def _widest(self, totals: Floats, clusters: Clusters) -> Floats:
         if self.in_percent:
             return 100 * clusters.widest(np.clip(totals / 100, 0, 1))
-        # All that lies above the least value could be in one cluster.
+        # In the worst case, one cluster holds all of the total's distance from the least value.
         return (totals - self.bounds[0]) * math.sqrt(2) * (clusters.largest_weight or 1)
 
     def _residuals(self, values: Floats, clusters: Codes) -> Any:

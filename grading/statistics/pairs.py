@@ -38,7 +38,7 @@ def compare(a: ArrayLike, b: ArrayLike, clusters: Codes) -> Difference:
         margin = sizes.critical(ALPHA) * error
         low, high = max(gap - margin, -1.0), min(gap + margin, 1.0)
     else:
-        # Every cluster agrees, yet this share of clusters could be anything and have been missed by chance.
+        # All clusters show the same gap. Up to this share of the population's may differ, and be missed by chance.
         unseen = 1 - (ALPHA / 2) ** (1 / sizes.count)
         error, low, high = 0.0, gap - unseen * (1 + gap), gap + unseen * (1 - gap)
     return Difference(100 * gap, 100 * low, 100 * high, p_value(gap, error, sizes))
@@ -62,7 +62,7 @@ def paired_error(first: NDArray[Any], second: NDArray[Any]) -> float:
 
 
 def p_value(gap: float, error: float, clusters: Clusters) -> float:
-    """Two-sided."""
+    """The two-sided p of a gap with this standard error."""
     if abs(gap) <= ROUNDING:
         return 1.0
     return float(2 * scipy.special.stdtr(clusters.freedom, -abs(gap) / error)) if error else clusters.unanimous_p

@@ -21,7 +21,10 @@ def pooled(formula: Formula, statistics: Floats) -> float:
 
 
 def resampled_residuals(formula: Formula, statistics: Floats, clusters: Codes, rows: Any = ...) -> Floats:
-    """Their squares add up to the variance of the total on `rows`. The same clusters get the same resamples."""
+    """One for each resample. Their squares add up to the variance of the total on `rows`.
+
+    The resamples depend only on `clusters`, so two systems' residuals are paired.
+    """
     names, cluster = np.unique(clusters, return_inverse=True)
     # Blocks of independent clusters are independent too, so a large set costs no more than a small one.
     blocks = min(len(names), _MOST_BLOCKS)

@@ -50,14 +50,14 @@ class ChoiceFields:
         return [meaning(*entry) for entry in entries]
 
     def could_be(self, given: Given, beside: Given) -> bool:
-        # A script marks the replies that it could not parse with -1 or a word.
+        # Most values, not all, must be positions: scripts write -1 or a word for a reply that they could not parse.
         numbers = [
             number for item, value in given if (number := as_number(value)) in range(len(self.labels_of(item)) + 1)
         ]
         if 4 * len(numbers) >= 3 * len(given):
             counts_rows = len(numbers) > 2 and all(b > a for a, b in pairwise(numbers))  # type: ignore[operator]
-            are_marks = len(numbers) >= 20 and set(numbers) <= {0, 1} and len(self.labels_of(given[0][0])) > 2
-            return not beside or (len(set(numbers)) > 1 and not counts_rows and not are_marks)
+            are_right_or_wrong = len(numbers) >= 20 and set(numbers) <= {0, 1} and len(self.labels_of(given[0][0])) > 2
+            return not beside or (len(set(numbers)) > 1 and not counts_rows and not are_right_or_wrong)
         hits = sum(self._names_a_choice(item, value) for item, value in given if as_number(value) is None)
         return 4 * hits >= len(given) or (bool(beside) and are_codes(given))
 

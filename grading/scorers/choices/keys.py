@@ -34,8 +34,12 @@ class Keys:
         return label
 
     def better_way(self) -> str | None:
-        """The one other way that fits every key that fits any."""
-        fits = [found for seen in self._seen if (found := meanings(*seen))] if self._misfits else []
-        ways = sorted(set(fits[0]).intersection(*fits)) if 2 * len(fits) > len(self._seen) else []
+        """If some keys did not fit: another way that fits all the readable keys. None if two such ways disagree."""
+        if not self._misfits:
+            return None
+        fits = [found for seen in self._seen if (found := meanings(*seen))]
+        if 2 * len(fits) <= len(self._seen):
+            return None
+        ways = sorted(set(fits[0]).intersection(*fits))
         alike = len({tuple(found[way] for found in fits) for way in ways}) == 1
         return ways[0] if alike and self.way not in ways else None

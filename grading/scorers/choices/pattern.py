@@ -11,13 +11,13 @@ from grading.problems import BadInput
 from grading.scorers.choices import BEYOND, LETTERS, find_label, letters
 
 MOST_COPIES = 20_000
-# A sound pattern needs a hundredth of this.
+# A pattern's time allowance. A sound one needs a hundredth of it.
 FIRST_SECONDS, SECONDS_A_CHARACTER = 2, 1e-6
 TOO_SLOW = "This track's pattern takes too long on these answers. Its organisers must simplify it."
 
 
 def check_pattern(pattern: str) -> None:
-    # Compiling has no time limit, and writes out what a repeat holds as often as it must occur.
+    # Compiling has no time limit, and makes n copies of what {n} repeats, so nested repeats are bounded first.
     counts = (int(each) + 1 for each in re.findall(r"\{(\d+)", "".join(pattern.split())))
     copies = math.prod(counts) * 2 ** min(pattern.count("+"), pattern.count("(") + 1)
     if copies > MOST_COPIES or "\n" in pattern:
@@ -57,4 +57,6 @@ def _label(found: str, labels: Sequence[str], texts: Sequence[str]) -> str | Non
     if all(map(str.isdigit, labels)) and (letter := find_label(found, lettered := letters(len(labels)))):
         return labels[lettered.index(letter)]
     same = [label for label, text in zip(labels, texts, strict=True) if text.strip() == found]
-    return same[0] if len(same) == 1 else BEYOND if found in list(LETTERS) else None
+    if len(same) == 1:
+        return same[0]
+    return BEYOND if found in list(LETTERS) else None

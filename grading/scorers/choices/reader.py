@@ -8,9 +8,9 @@ from grading.datasets import Item
 from grading.limits import Limits
 from grading.reading.answers import PREDICTION_NAMES, Match, limited_text
 from grading.reading.logs import HARNESS_RESPONSES
-from grading.reading.records import Record, as_number, field_name, is_printed, not_a_number, printed, unpacked
+from grading.reading.records import Record, as_number, field_name, first_in, is_printed, not_a_number, printed, unpacked
 from grading.reading.report import Fault, Report, either, quote
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.scorers.choices import BEYOND, LETTERS, NO_CHOICE, Rule, describe_labels, find_label
 from grading.scorers.choices.scores import (
     SCORE_COLUMNS,
@@ -67,7 +67,7 @@ class ChoiceReader:
         value = self._value(item, record)
         if isinstance(value, list):
             return self._largest(value, item, labels, record)
-        if "choices" in record.fields and careful():
+        if "choices" in record.fields and current_rules():
             self._refuse_shuffled(item, record)
         if type(value) is str and value in labels and value.isalpha():
             return value
@@ -131,9 +131,9 @@ class ChoiceReader:
             raise Fault("no answer", f"The record has no {either(self.names or ['prediction', 'answer_key'])}.")
         if isinstance(value, list) and record.has(HARNESS_RESPONSES):
             choices = len(self.labels_of(item))
-            # With mutual information the harness asks for every choice twice; the second half has no question.
+            # For mutual information, the harness scores every choice a second time, without the question.
             value = value[:choices] if len(value) == 2 * choices else value
-            value = [each[0] if isinstance(each, list) and each else each for each in value]
+            value = list(map(first_in, value))
         elif isinstance(value, dict):
             value = self._in_order(value, item, record)
         elif isinstance(value, str) and len(value) > 2 and (not value[0].isalpha() or value[0] in "iInN"):
@@ -156,8 +156,7 @@ class ChoiceReader:
     def _keyed_by_text(self) -> bool:
         """Whether objects of scores are keyed by the choices' texts. One object may not tell: texts can be letters."""
         for item, record in self.entries:
-            scores = self._given(record)
-            scores = unpacked(scores) if isinstance(scores, str) else scores
+            scores = unpacked(self._given(record))
             if isinstance(scores, dict) and any(key[1:] for key in scores) and is_by_text(scores, self.texts_of(item)):
                 return True
         return False

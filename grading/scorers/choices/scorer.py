@@ -103,14 +103,13 @@ class ChoiceScorer(RowScorer):
         keys = Keys()
         try:
             read = self._read_rows(path, partial(items_of, keys=keys), limits, fields, self.item_of_line)
-            if not keys.better_way():
+            if not (way := keys.better_way()):
                 return read
         except BadInput:
-            if not keys.better_way():
+            if not (way := keys.better_way()):
                 raise
-        keys = Keys(keys.better_way() or "")
-        read = self._read_rows(path, partial(items_of, keys=keys), limits, fields)
-        return replace(read, warnings=(*read.warnings, warning(f"The keys are read as {keys.way}.")))
+        read = self._read_rows(path, partial(items_of, keys=Keys(way)), limits, fields)
+        return replace(read, warnings=(*read.warnings, warning(f"The keys are read as {way}.")))
 
     def answer_format(self, questions: Dataset, limits: Limits) -> AnswerFormat:
         fields = ChoiceFields(lambda item: item.question["labels"], lambda item: item.question["choices"])
@@ -143,9 +142,8 @@ class ChoiceScorer(RowScorer):
     def score(self, dataset: Dataset, answers: base.Answers) -> base.ItemScores:
         given = list(map(answers.get, dataset.by_id))
         right = np.fromiter(map(operator.eq, given, dataset.labels("answer")), np.bool_, len(dataset))
-        return {"accuracy": right.astype(np.float64)} | (
-            {"no_choice": none_found(given)} if self.reads_free_text else {}
-        )
+        note = {"no_choice": none_found(given)} if self.reads_free_text else {}
+        return {"accuracy": right.astype(np.float64), **note}
 
     def explain(self, item: Item, answer: Any) -> base.Explanation:
         pairs = zip(item.question["labels"], item.question["choices"], strict=True)

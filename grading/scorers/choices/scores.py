@@ -9,7 +9,7 @@ from typing import Any
 from grading.reading.answers import Match
 from grading.reading.records import Record, as_number, not_a_number
 from grading.reading.report import Fault, quote
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.scorers.choices import LETTERS, MOST_CHOICES, NO_CHOICE
 
 SCORE_NAMES = ("probabilities", "probs", "logits", "scores", "logprobs")
@@ -26,7 +26,7 @@ def best_of(scores: list[Any], labels: Sequence[str]) -> tuple[str, list[tuple[s
     if any(map(operator.ne, scores, scores)):
         raise not_a_number("scores")
     warnings = []
-    if _is_ranking(scores) and careful():
+    if _is_ranking(scores) and current_rules():
         message = "The list is read as a score for each choice. If it ranks them, give the best one alone."
         warnings.append(("ranking", message))
     if len(scores) < len(labels):
@@ -51,7 +51,7 @@ def columns_among(present: set[str]) -> list[str]:
     """The run of score columns, such as p_a, p_b, p_c, among a file's field names."""
     columns = next((names for names in SCORE_COLUMNS if present.issuperset(names[:2])), [])
     # A column for each choice runs without a gap, so "Q#" after A to D is none.
-    named = takewhile(present.__contains__, columns) if careful() else columns
+    named = takewhile(present.__contains__, columns) if current_rules() else columns
     return [name for name in named if name in present]
 
 

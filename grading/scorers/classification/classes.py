@@ -8,12 +8,14 @@ from typing import Any
 
 from grading.datasets import Item
 from grading.limits import Limits
-from grading.reading.answers import HARNESS_RESPONSES, PREDICTION_NAMES, AnswerFormat, AnswerOf, Match, limited_text
+from grading.reading.answers import PREDICTION_NAMES, AnswerFormat, AnswerOf, Match, limited_text
+from grading.reading.logs import HARNESS_RESPONSES
 from grading.reading.records import (
     Record,
     as_number,
     as_text,
     field_name,
+    first_in,
     is_printed,
     not_a_number,
     printed,
@@ -34,7 +36,7 @@ CLAUSE = re.compile(r"""[\s"'(\[]*+(.*?)["')\]]*(?:$|[.,;:!](?!\d)|\s[-–—(]|
 
 
 def class_name(value: Any) -> str:
-    """The same whether JSON, Python or a spreadsheet wrote it."""
+    """A label as text, the same whether JSON, Python or a spreadsheet wrote it: "true" for True, and "1" for 1.0."""
     text = as_text(whole(value), "label").strip()
     return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
 
@@ -47,14 +49,14 @@ class Classes:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self.known = {spelling(name): name for name in names}
-        # Beside a third class, such as "maybe", a number could be any of them.
+        # Yes is true and no is false. 1 and 0 are too, unless there is a third class, such as "maybe".
         sides = [words if len(names) == 2 else words[:2] for words in (NO, YES)]
         pair = [next((self.known[word] for word in words if word in self.known), "") for words in sides]
         if all(pair):
             self.known = {word: name for words, name in zip(sides, pair, strict=True) for word in words} | self.known
         numbered = [self.known.get(str(number), "") for number in range(len(names))]
         self.in_order = numbered if all(numbered) else []
-        """The classes that a list of scores is for, if their order is plain."""
+        """The classes in the order of a list of scores. Empty unless they can be numbered from 0."""
 
     def answer_format(self, limits: Limits) -> AnswerFormat:
         role = Role(
@@ -89,8 +91,8 @@ class Classes:
         return answer_of
 
     def meant_by(self, value: Any, in_prose: bool = False) -> str | None:
-        """Raises `Fault` for numbers whose meaning would have to be guessed. `in_prose` they are just no class."""
-        value = unpacked(value) if isinstance(value, str) and not in_prose else value
+        """The class, or None. A number whose meaning would be a guess raises `Fault`, unless the file is `in_prose`."""
+        value = value if in_prose else unpacked(value)
         value = value[0] if isinstance(value, list) and len(value) == 1 else value
         if isinstance(value, list | dict):
             return self._largest(value) if value else None
@@ -119,7 +121,7 @@ class Classes:
             names, values = [self.known.get(spelling(name), "") for name in scores], list(scores.values())
         else:
             # The harness logs each score with a flag beside it.
-            names, values = self.in_order, [each[0] if isinstance(each, list) and each else each for each in scores]
+            names, values = self.in_order, list(map(first_in, scores))
         numbers: list[Any] = [as_number(value, small=True) for value in values]
         if len(names) != len(numbers) or not all(names) or None in numbers:
             raise Fault("scores", f"Scores must be an object with a number for each class: {examples(self.names)}.")
@@ -152,9 +154,8 @@ class Classes:
         numbers: list[Any] = [as_number(each, small=True) for each in values]
         if None not in numbers and any(number % 1 for number in numbers):
             return len(set(numbers)) > 1
-        return 1 < len({field_name(str(each)) for each in values}) <= min(count + 1, len(values) / 2) and not any(
-            map(is_texts, values)
-        )
+        distinct = len({field_name(str(each)) for each in values})
+        return 1 < distinct <= min(count + 1, len(values) / 2) and not any(map(is_texts, values))
 
     def _hints_at_a_class(self, value: Any) -> bool:
         if isinstance(value, list) and len(value) == len(self.names):

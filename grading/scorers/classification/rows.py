@@ -10,7 +10,6 @@ from grading.datasets import Dataset, Item
 from grading.problems import BadInput, warning
 from grading.reading.fields import candidate, undecided
 from grading.reading.items import FLAG
-from grading.reading.keys import ID_NAMES
 from grading.reading.records import Record
 from grading.reading.report import EXAMPLES, Fault, Report, examples, quote
 from grading.reading.sources import Layout
@@ -18,7 +17,7 @@ from grading.reading.spellings import splits
 from grading.reading.tables import Columns
 from grading.scorers.base import DatasetReading
 from grading.scorers.classification.classes import class_name, spelling
-from grading.scorers.rows import ROLES, cluster_of, passage_of
+from grading.scorers.rows import ROLES, cluster_of, id_of, passage_of
 
 TEXT_NAMES = ("question", "hypothesis", "claim", "statement", "sentence2", "text", "sentence")
 CONTEXT_NAMES = ("context", "passage", "premise", "sentence1")
@@ -41,8 +40,7 @@ class Reader:
     listed: dict[str, None] = field(default_factory=dict)
 
     def __call__(self, record: Record, report: Report) -> Iterator[tuple[Item, str]]:
-        if not (key := record.key(*ID_NAMES)):
-            raise Fault("no id", 'The question has no "id".')
+        key = id_of(record)
         listed = list(filter(None, map(class_name, record.listed("classes"))))
         self.listed |= dict.fromkeys(listed)
         question, context = {"question": record.required(*TEXT_NAMES)}, passage_of(record, CONTEXT_NAMES)

@@ -12,7 +12,7 @@ from grading.scorers.classification.classes import Classes
 class ClassificationRunner(ChoiceRunner):
     def questions(self, dataset: Dataset) -> list[Question]:
         classes = Classes(dataset.about["classes"])
-        # A language model answers a question with "yes" sooner than with "true" or "1".
+        # A language model is likelier to answer a question with "yes" than with "true" or "1".
         spoken = {classes.known[word]: word for word in ("no", "yes") if word in classes.known}
         choices = tuple(spoken.get(name, name.replace("_", " ")) for name in classes.names)
         return [replace(each, choices=choices) for each in questions_of(dataset)]

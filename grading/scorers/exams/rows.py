@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from grading.datasets import Item
 from grading.reading.keys import ID_NAMES
 from grading.reading.records import Record, as_number
-from grading.reading.report import Fault, Report
+from grading.reading.report import Report
 from grading.reading.sources import Layout
 from grading.reading.tables import Columns
 from grading.scorers.choices import LETTERS
@@ -25,7 +25,7 @@ from grading.scorers.choices.rows import (
     stem_of,
 )
 from grading.scorers.exams.names import slices_of
-from grading.scorers.rows import ROLES, passage_of
+from grading.scorers.rows import ROLES, id_of, passage_of
 
 LAYOUT = Layout(
     Columns([ID_NAMES, STEM_NAMES]),
@@ -38,7 +38,7 @@ _LABELS = [list(LETTERS[:count]) for count in (4, 5, 3)]
 
 
 def official_item(line: str) -> Item | None:
-    """The item of a sound line in the official form, and None for any other. `items_of` gives the same, slowly."""
+    """For speed: what `items_of` gives for a sound line in the official form. None for any other line."""
     try:
         row = from_json(line, cache_strings="keys")
         key, asked, answer, info = row["id"], row["question"], row["answerKey"], row["info"]
@@ -52,7 +52,7 @@ def official_item(line: str) -> Item | None:
     quotes = line.count('"')
     if "\\" in line:
         quotes = 0 if _NEEDS_CARE.search(line) else quotes - line.count('\\"')
-    # Any field more, or one given twice, would add quotes.
+    # The official form has 14 strings, and 4 more for each choice. An extra or repeated field would add quotes.
     if quotes != 28 + 8 * len(labels) or labels not in _LABELS or answer not in labels:
         return None
     question = {
@@ -67,9 +67,7 @@ def official_item(line: str) -> Item | None:
 
 
 def items_of(record: Record, report: Report, *, labelled: bool, keys: Keys | None = None) -> Iterator[tuple[Item, str]]:
-    key = record.key(*ID_NAMES)
-    if not key:
-        raise Fault("no id", 'The question has no "id".')
+    key = id_of(record)
     stem = stem_of(record, key, report)
     labels, texts, paragraphs = choices_of(record)
     info = nested_in(record, "info") or record

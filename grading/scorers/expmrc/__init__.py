@@ -22,7 +22,7 @@ from grading.reading.fields import Fields
 from grading.reading.records import Record, field_name, whole
 from grading.reading.report import Fault, Report, quote
 from grading.reading.roles import Role, is_single
-from grading.reading.rules import careful
+from grading.reading.rules import current_rules
 from grading.scorers import base
 from grading.scorers.choices import LETTERS, describe_labels
 from grading.scorers.choices.fields import ChoiceFields
@@ -184,7 +184,7 @@ def _refuse_far_too_much(entries: Sequence[Match]) -> None:
 
 
 def _answer_reader(entries: Sequence[Match], report: Report, *, choice: bool, limits: Limits) -> AnswerOf:
-    if careful():
+    if current_rules():
         _refuse_far_too_much(entries)
 
     def answer_of(item: Item, record: Record) -> dict[str, str]:

@@ -10,12 +10,13 @@ from grading.limits import Limits
 from grading.problems import BadInput
 from grading.reading.fields import Fields
 from grading.reading.items import items_and_reading
-from grading.reading.records import Record, as_number, as_text
+from grading.reading.records import Record, as_text
 from grading.reading.report import Fault, Report, quote
 from grading.reading.sources import Layout
 from grading.scorers.base import DatasetReading
 from grading.scorers.choices import LETTERS, describe_labels, find_label
 from grading.scorers.rows import cluster_of
+from grading.scorers.texts import start_of
 
 LAYOUT = Layout(None, ["data"])
 Placed = Iterator[tuple[Item, str]]
@@ -66,10 +67,9 @@ def _span_items(article: Record, report: Report, labelled: bool) -> Placed:
 def _span_label(question: Record, report: Report, where: str) -> dict[str, Any]:
     given = [each if isinstance(each, dict) else {"text": each} for each in question.listed("answers")]
     answers = [question.child(each, "an answer") for each in given]
-    starts = (as_number(answer.get("answer_start")) for answer in answers)
     return {
         "answers": _references([answer.get("text") for answer in answers], "answer", report, where),
-        "starts": [int(start) if start is not None and 0 <= start < 2**31 else -1 for start in starts],
+        "starts": [start_of(answer.get("answer_start")) for answer in answers],
         "evidences": _references(question.listed("evidences"), "evidence", report, where),
     }
 
@@ -85,10 +85,8 @@ def _choice_items(article: Record, report: Report, labelled: bool) -> Placed:
     if labelled and questions and not answers:
         raise Fault("no key", 'The article has no "answers". A dataset needs its labels.')
     evidences = article.listed("evidences") or [[]] * len(questions)
-    for what, values in {
-        "options": options,
-        **({"answers": answers, "evidences": evidences} if labelled else {}),
-    }.items():
+    parallel = {"options": options} | ({"answers": answers, "evidences": evidences} if labelled else {})
+    for what, values in parallel.items():
         if len(values) != len(questions):
             raise Fault(f"lists {what}", f'The article has {len(questions)} "questions" and {len(values)} "{what}".')
     for index, text in enumerate(questions):

@@ -16,7 +16,7 @@ ADDRESS = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/to
 FOLDER = Path("tokenizers", "punkt_tab", "english")
 FILES = ("abbrev_types.txt", "collocations.tab", "ortho_context.tab", "sent_starters.txt")
 SHA256 = "fe04c9d3a6dc025caa361f83265d7209d14ed993c9ac5cc06f7407581f975446"
-"""Of the four files' contents, joined in that order."""
+"""The hash of the four files' contents, joined in that order."""
 HOW_TO_GET = "Run `proctor doctor`, or `python -m nltk.downloader punkt_tab`."
 
 
@@ -51,7 +51,8 @@ def fetch_punkt(address: str = ADDRESS, timeout: float = 5) -> str | None:
         with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
             contents = {name: archive.read(f"punkt_tab/english/{name}") for name in FILES}
     except (httpx.HTTPError, zipfile.BadZipFile, KeyError) as error:
-        return f"The Punkt model could not be downloaded from {address}: {str(error).partition(chr(10))[0]}"
+        reason = str(error).partition("\n")[0]
+        return f"The Punkt model could not be downloaded from {address}: {reason}"
     if hashlib.sha256(b"".join(contents.values())).hexdigest() != SHA256:
         return f"The Punkt model at {address} has another checksum than the one that ExpMRC is scored with."
     target = _data_folders()[0] / FOLDER

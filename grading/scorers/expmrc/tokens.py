@@ -19,7 +19,7 @@ _PIECE_END = re.compile(f"[.?!](?!\\w)|{ALONE.pattern}(?!{ALONE.pattern})")
 
 
 def pieces(text: str) -> int:
-    """About how many pieces NLTK would be given, one by one."""
+    """About how many calls of NLTK the text would cost: one for each sentence, or run between separators."""
     return _PIECE_END.subn("", text)[1]
 
 

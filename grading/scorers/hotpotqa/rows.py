@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from grading.datasets import Item
-from grading.reading.keys import ID_NAMES
 from grading.reading.records import Record, as_number, as_text, whole
 from grading.reading.report import Fault, Report, quote
 from grading.reading.sources import Layout
 from grading.reading.tables import Columns
-from grading.scorers.rows import ROLES
+from grading.scorers.rows import ROLES, id_of
 
 SLICES = ("type", "level")
 LAYOUT = Layout(Columns([["question"]]), ["question"], roles=ROLES, numbered=True)
 
 
 def items_of(record: Record, report: Report, *, labelled: bool) -> Iterator[tuple[Item, str]]:
-    if not (key := record.key(*ID_NAMES)):
-        raise Fault("no id", 'The question has no "_id".')
+    key = id_of(record)
     documents = [
         [title, [as_text(each, "sentence") for each in (sentences if isinstance(sentences, list) else [sentences])]]
         for title, sentences in _titled(record, "context", "sentences")

@@ -18,7 +18,7 @@ from grading.reading.text import Text, open_text
 from grading.scorers.choices import letters
 
 SPLIT = re.compile(r"(?:^|[/_])(test|val|dev|train)(?=/|\.csv$)")
-# RACE's test set alone has 1,407 files.
+# The limit on an archive's files is multiplied by this, since RACE's test set alone has 1,407.
 MORE_FILES = 10
 Rows = list[dict[str, Any]]
 
@@ -77,7 +77,7 @@ def _headless(text: Text, delimiter: str) -> Rows:
                 cells.pop()
             if not cells:
                 continue
-            # A header, too, may end with a letter.
+            # A header may end with a letter too, as "question,A,B,C" does.
             if (
                 len(cells) < 4
                 or cells[-1].strip() not in letters(len(cells) - 2)

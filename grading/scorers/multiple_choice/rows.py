@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from grading.datasets import Item
-from grading.reading.keys import ID_NAMES
-from grading.reading.records import Record, unpacked
+from grading.reading.records import Record, is_list
 from grading.reading.report import Fault, Report, quote
 from grading.reading.sources import Layout
 from grading.reading.tables import Columns
 from grading.scorers.choices import MOST_CHOICES, letters
 from grading.scorers.choices import rows as shared
 from grading.scorers.choices.keys import Keys
-from grading.scorers.rows import ROLES, cluster_of, passage_of
+from grading.scorers.rows import ROLES, cluster_of, id_of, passage_of
 
 STEM_NAMES = (*shared.STEM_NAMES, "ctx")
 CHOICE_NAMES = (*shared.CHOICE_NAMES, "endings")
@@ -64,14 +63,11 @@ LAYOUT = Layout(
 
 
 def items_of(record: Record, report: Report, *, labelled: bool, keys: Keys | None = None) -> Iterator[tuple[Item, str]]:
-    if not (key := record.key(*ID_NAMES)):
-        raise Fault("no id", 'The question has no "id".')
+    key = id_of(record)
     stem, context = shared.stem_of(record, key, report, STEM_NAMES), passage_of(record, CONTEXT_NAMES)
     # MMLU-Pro lists one choice for a few questions. A lone text is more likely several that were not told apart.
-    is_list = any(
-        isinstance(unpacked(each) if isinstance(each, str) else each, list) for each in map(record.get, CHOICE_NAMES)
-    )
-    labels, texts, _ = shared.choices_of(record, CHOICE_NAMES, range(1 if is_list else 2, MOST_CHOICES + 1))
+    fewest = 1 if any(is_list(record.get(name)) for name in CHOICE_NAMES) else 2
+    labels, texts, _ = shared.choices_of(record, CHOICE_NAMES, range(fewest, MOST_CHOICES + 1))
     if len(texts) == 1:
         report.warn("one choice", f"The question {quote(key)} has only one choice.", record.where)
     label = {"answer": shared.answer_key(record, key, labels, texts, keys or Keys(), report)} if labelled else {}

@@ -32,7 +32,7 @@ def metric_of(each: Mapping[str, Any]) -> base.Metric:
 
 
 def set_of(files: Files) -> Dataset:
-    """All are reference files, unless they lie in the two folders of a set that was downloaded with its labels."""
+    """All are reference files, unless they lie in ref/ and public/, as `write_dataset` lays them out."""
     if {"".join(name.partition("/")[:2]) for name in unwrapped(files)} != {REFERENCE, PUBLIC}:
         return Dataset((), reference_files=files)
     public, reference = (
@@ -43,7 +43,7 @@ def set_of(files: Files) -> Dataset:
 
 
 class ProgramScorer(base.Scorer):
-    """Its settings are found when the program is tried, and none is typed as an option.
+    """It has no options. Its settings are learnt by running the program on the organisers' example.
 
     `program` is a digest, `packages` are NAME==VERSION, `metrics` are each `declared`, `minutes` is the time limit,
     `expected` has the paths in the example submission, and `public_files` says whether participants get any.
@@ -51,8 +51,8 @@ class ProgramScorer(base.Scorer):
     The rest may be absent. `ingestion` has that program's `digest` and `packages`, the paths in the example's `code`,
     and whether participants have all its input (`input_public`). `computed` gives a metric as one of `COMPUTATIONS`
     of other scores, such as {"mean": {"avg": ["a", "b"]}}. `hidden_scores` are keys that only organisers see.
-    `codabench` keeps to that site's ways: folders stay as they are given, an example may fail, and an entry may lack
-    any metric but the one that ranks.
+    `codabench` makes it behave as that site does: folders stay as they are given, an example may fail, and an entry
+    may lack any metric but the one that ranks.
     """
 
     name = "program"

@@ -14,7 +14,7 @@ from grading.limits import DEFAULT_LIMITS, Limits, describe_size
 from grading.problems import BadInput
 
 Files = Mapping[str, bytes]
-"""By path."""
+"""Each file's content by its path."""
 
 # These formats are zips, and mean nothing unpacked.
 _WHOLE = (".xlsx", ".ods", ".docx", ".npz", ".pt", ".pth")
@@ -26,7 +26,7 @@ def read_files(path: Path, name: str = "", limits: Limits = DEFAULT_LIMITS) -> F
 
 
 def placings(files: Files) -> list[Files]:
-    """Out of every folder that wraps them all, then out of one fewer, and last as they are."""
+    """The files with all, some and none of their wrapping folders removed: for a/b/x, these are x, b/x and a/b/x."""
     return [_lifted(files, depth) for depth in range(_wrapping(files), -1, -1)]
 
 
@@ -78,7 +78,7 @@ def zip_files(files: Files, out: IO[bytes]) -> None:
 
 
 def digest_of(files: Files) -> str:
-    """It does not depend on how they were packed."""
+    """A hash of the paths and contents, which does not depend on how they were packed."""
     lines = (f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in sorted(files.items()))
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 

@@ -34,9 +34,9 @@ class Grade:
 
 
 def first_trial(run: Callable[[Files, Files], Output], reference: Files, example: Files) -> tuple[Files, Files, Output]:
-    """Both as they must be placed for the program to score them, and its output. If it never does, its first try.
+    """The reference, the example and the output of the first run that gives scores, or else of the first run.
 
-    A folder that wraps all the files mostly comes from zipping that folder, but some programs look inside one.
+    Each run uses another of their `placings`: a wrapping folder mostly comes from zipping, but some programs need it.
     """
     tries = []
     for placed in islice(product(placings(reference), placings(example)), _MOST_TRIES):
@@ -56,16 +56,16 @@ def learn_from_example(
     dataset: Dataset,
     metrics: Sequence[Mapping[str, Any]],
     limits: Limits = DEFAULT_LIMITS,
-    chosen: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
     ranking: str = "",
 ) -> tuple[Dataset, list[dict[str, Any]], Grade]:
     """The set with the items that the program scores, and the metrics, each marked if it is `itemised`.
 
     Items, clusters and slices are fixed here, so that no submission can move them. Raises `Unscored`.
     """
-    metrics = metrics or list(map(declared, totals_in(output, (), chosen)))
+    metrics = metrics or list(map(declared, totals_in(output, (), settings)))
     shown = sorted(map(metric_of, metrics), key=lambda each: each.key != ranking)
-    totals = scaled_totals(output, shown, chosen)
+    totals = scaled_totals(output, shown, settings)
     found = items_in(output, totals, limits)
     marked = [{**each, "itemised": each["key"] in found.scores} for each in metrics]
     if doubt := disagreement(shown, totals, found.scores):
@@ -83,9 +83,9 @@ def grade_of(
     ranking: str = "",
     apart: str = "",
 ) -> Grade:
-    """Raises `Unscored`. Sound totals stand even if the per-item scores do not.
+    """Raises `Unscored`. If only the per-item scores are faulty, the totals count, and the grade has a `doubt`.
 
-    Whole slices of the dimension `apart` may be left out.
+    `apart` is the dimension of the sub-tracks, whose slices a submission may leave out whole.
     """
     metrics = sorted(scorer.metrics(dataset), key=lambda each: each.key != ranking)
     totals = scaled_totals(output, metrics, scorer.settings)

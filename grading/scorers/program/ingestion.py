@@ -45,7 +45,7 @@ def names_in(path: Path, limits: Limits) -> Files:
 
 
 def is_code(sent: Files, results: Collection[str] = (), code: Collection[str] = (), *, in_doubt: bool = False) -> bool:
-    """`results` and `code` are the paths in the organisers' examples. Results may come with the script behind them."""
+    """Whether an upload is code, given the paths in the organisers' examples. Whole results beside a script are not."""
     found = [name in placed_like(sent, results) for name in results]
     if not sent or (found and all(found)):
         return False
@@ -63,7 +63,7 @@ def unpack_code(path: Path, target: Path, example: Collection[str], limits: Limi
 
 
 def code_requirements(code: Path, supply: Supply) -> tuple[str, ...]:
-    """They are found as a program's are."""
+    """The packages that a participant's code needs, by the rule of `Program.requirements`."""
     found = (code / REQUIREMENTS, *islice(code.rglob("*.py"), _SCRIPTS_READ))
     read = {str(file.relative_to(code)): _start_of(file) for file in found if file.is_file()}
     wheels = {f"wheels/{wheel.name}": b"" for wheel in code.glob("wheels/*.whl")}
@@ -73,7 +73,7 @@ def code_requirements(code: Path, supply: Supply) -> tuple[str, ...]:
 def run_ingestion(
     program: Program, data: Files, code: Path, conditions: Conditions, observer: Observer = UNOBSERVED
 ) -> Output:
-    """The folder `code` is used up. The output has all that was written, and `STATUS` as Codabench adds it."""
+    """The folder `code` is moved away. The output has all that was written, and `STATUS` as Codabench adds it."""
     with tempfile.TemporaryDirectory(dir=code.parent) as name:
         app, packed = Path(name, "app"), Path(name, "output.tar")
         for folder, files in {"program": program.files, "input_data": data, "output": {}, "data": {}}.items():
@@ -103,7 +103,7 @@ def _start_of(file: Path) -> bytes:
 
 
 def _unpacked(packed: Path, limits: Limits) -> dict[str, bytes]:
-    # A tar that holds nothing is not known for one.
+    # An empty tar has no header, so it is not recognised as an archive.
     if archive_format(packed):
         with open_members(packed, replace(limits, bundle_bytes=limits.predictions_bytes)) as members:
             kept = (each for each in members if each.path.parts[0] != STATUS)

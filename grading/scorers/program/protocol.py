@@ -50,7 +50,7 @@ _STATUS = b"elapsedTime: null\nexitCode: null\ningestionElapsedTime: null\ninges
 
 @dataclass(frozen=True)
 class Program:
-    """`packages` is the folder that has those of its requirements.txt."""
+    """`packages` is the folder in which its requirements are installed."""
 
     files: Files
     packages: Path | None = None
@@ -73,7 +73,7 @@ class Program:
             raise BadInput(error(f"The command {quote(command)} has a quote that is not closed.", where)) from None
 
     def requirements(self, supply: Supply) -> tuple[str, ...]:
-        """Those of its requirements.txt. Without one, what it imports of Codabench's packages and this Python lacks."""
+        """Those of its requirements.txt. Without one, those of `imports` that are not installed here."""
         files = {PurePosixPath(name): data for name, data in self.files.items()}
         small = {name: data for name, data in files.items() if len(data) <= MIB}
         if REQUIREMENTS not in self.files and supply.allowed:
@@ -128,7 +128,7 @@ def run_program(
             replace(job, copied_to="/app", starts_in="program", gathers="app/output", gathered=named), observer
         )
         written = {}
-        # A tar that holds nothing is not known for one, and a crash may cut one off.
+        # An empty tar is not recognised as an archive, and a crash may leave a cut one or none.
         with suppress(BadInput, FileNotFoundError), open_members(packed, conditions.reading) as members:
             written = {str(member.path): member.open().read() for member in members}
     return Output(outcome, written)

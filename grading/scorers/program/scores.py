@@ -35,7 +35,7 @@ _ENDINGS = {
 
 
 class Unscored(Exception):
-    """`reason` holds nothing that the program chose. `particulars` may quote it, and so may give a label away."""
+    """`reason` holds nothing that the program wrote. `particulars` may quote it, and so may give a label away."""
 
     def __init__(self, what: str, particulars: str = "", program: str = "scoring") -> None:
         self.reason, self.particulars = f"The {program} program {what}.", particulars
@@ -63,11 +63,11 @@ def check_ended_well(outcome: Outcome, program: str = "scoring") -> None:
         raise Unscored(_ENDINGS[failure], outcome.detail + advice, program)
 
 
-def totals_in(output: Output, keys: Sequence[str] = (), chosen: Mapping[str, Any] | None = None) -> dict[str, float]:
-    """Of these metrics, or of all that are numbers. `chosen` are the scorer's settings. Raises `Unscored`."""
+def totals_in(output: Output, keys: Sequence[str] = (), settings: Mapping[str, Any] | None = None) -> dict[str, float]:
+    """The totals with these keys, or with none given, all that are numbers. Raises `Unscored`."""
     check_ended_well(output.outcome)
     written = {key: _number(value) for key, value in _written(output).items()}
-    for key, formula in in_order((chosen or {}).get("computed", {})):
+    for key, formula in in_order((settings or {}).get("computed", {})):
         [(name, keys_used)] = formula.items()
         parts = [written.get(each, math.nan) for each in keys_used]
         # The mean of only those that were written would reward leaving out the hard ones.
@@ -93,13 +93,13 @@ def in_order(formulas: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def scaled_totals(
-    output: Output, metrics: Sequence[Metric], chosen: Mapping[str, Any] | None = None
+    output: Output, metrics: Sequence[Metric], settings: Mapping[str, Any] | None = None
 ) -> dict[str, float]:
-    """As the board shows them. The first metric ranks. Raises `Unscored`."""
-    if chosen and chosen.get("codabench"):
-        given = totals_in(output, (), chosen)
+    """The totals as the board shows them, with shares in percent. The first metric ranks. Raises `Unscored`."""
+    if settings and settings.get("codabench"):
+        given = totals_in(output, (), settings)
         metrics = [metrics[0], *(each for each in metrics[1:] if each.key in given)]
-    totals = totals_in(output, [each.key for each in metrics], chosen)
+    totals = totals_in(output, [each.key for each in metrics], settings)
     for metric in metrics:
         if not metric.allows(metric.scale * (total := totals[metric.key])):
             raise Unscored(f"gave a {quote(metric.key)} that is not a share from 0 to 1", f"It is {total:g}.")
@@ -119,7 +119,7 @@ def items_in(output: Output, keys: Collection[str], limits: Limits) -> Itemised:
 
 
 def disagreement(metrics: Sequence[Metric], totals: Mapping[str, float], scores: ItemScores) -> str:
-    """Blank if each total is the mean of its items, to the digits that are shown. An interval is that of the mean."""
+    """Why a total is not the mean of its items, to the digits shown, or blank. Only a mean can get an interval."""
     for metric in (each for each in metrics if each.key in scores):
         if not metric.allows(metric.scale * scores[metric.key]).all():
             return f"{quote(metric.key)} is a share, so each of its items must be from 0 to 1."

@@ -102,13 +102,13 @@ class SquadScorer(TextScorer):
 
     def score(self, dataset: Dataset, answers: base.Answers) -> base.ItemScores:
         f1, exact = np.zeros(len(dataset)), np.zeros(len(dataset))
-        second = dataset.about["version"] == WITH_UNANSWERABLE
+        is_version_2 = dataset.about["version"] == WITH_UNANSWERABLE
         for row, item in enumerate(dataset.items):
             if (answer := answers.get(item.id)) is None:
                 continue
             tokens = self.tokenizer(item)
             given, references = tokens(answer), list(map(tokens, item.label["references"]))
-            if empty_is_right := second or not references:
+            if empty_is_right := is_version_2 or not references:
                 references = list(filter(None, references)) or [[]]
             exact[row] = given in references
             overlap = max(overlap_f1(Counter(given), Counter(each)) for each in references)

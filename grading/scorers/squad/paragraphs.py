@@ -7,14 +7,13 @@ from itertools import chain, groupby, repeat
 from typing import Any
 
 from grading.datasets import Dataset, Item
-from grading.reading.keys import ID_NAMES
-from grading.reading.records import Record, as_number, field_name
+from grading.reading.records import Record, field_name
 from grading.reading.report import Fault, Report, quote
 from grading.reading.sources import Layout
 from grading.reading.tables import Columns
 from grading.scorers.languages import CODES
-from grading.scorers.rows import ROLES, cluster_of, passage_of
-from grading.scorers.texts import reference_texts
+from grading.scorers.rows import ROLES, cluster_of, id_of, passage_of
+from grading.scorers.texts import reference_texts, start_of
 
 ALL_ANSWERABLE, WITH_UNANSWERABLE = "1.1", "v2.0"
 ANSWERABLE = "answerable"
@@ -60,11 +59,10 @@ class Reader:
     """Reads one file's questions, and notes whether it is of version 2.0."""
 
     labelled: bool
-    second: bool = False
+    is_version_2: bool = False
 
     def __call__(self, record: Record, report: Report) -> Iterator[tuple[Item, str]]:
-        if not (key := record.key(*ID_NAMES)):
-            raise Fault("no id", 'The question has no "id".')
+        key = id_of(record)
         if not (context := passage_of(record, CONTEXT_NAMES)):
             raise Fault("no context", 'The question has no "context".')
         version = str(record.get("version")).lstrip("vV")
@@ -73,14 +71,14 @@ class Reader:
         unanswerable = self.labelled and not label["references"]
         if unanswerable and not (version == "2.0" or record.get("is_impossible")):
             report.warn("unanswerable", "The question has no answers, so only a blank one is right.", record.where)
-        self.second = self.second or unanswerable or version == "2.0"
+        self.is_version_2 = self.is_version_2 or unanswerable or version == "2.0"
         language = record.key("language", "lang") or _language_in(key)
         cluster = record.key("cluster") or cluster_of(context["passage"])
         slices = {"language": language} if language else {}
         yield Item(key, question, label, cluster, slices, context), record.where
 
     def versioned(self, dataset: Dataset) -> Dataset:
-        if not self.second:
+        if not self.is_version_2:
             return Dataset(dataset.items, {**dataset.about, "version": ALL_ANSWERABLE})
         slices = {"slices": [ANSWERABLE, *dataset.about.get("slices", ())], "hidden_slices": [ANSWERABLE]}
         items = tuple(map(with_answerable, dataset.items)) if self.labelled else dataset.items
@@ -104,9 +102,8 @@ def _label(record: Record, report: Report) -> dict[str, Any]:
         texts = reference_texts(value, record)
         for text, place in zip(texts, chain(places, repeat(None)), strict=False):
             if text.strip():
-                start = as_number(place)
                 references.append(text)
-                starts.append(int(start) if start is not None and 0 <= start < 2**31 else -1)
+                starts.append(start_of(place))
     if impossible and references:
         report.warn("impossible", '"is_impossible" is set, but the question has answers. They count.', record.where)
     return {"references": references} | ({"starts": starts} if starts else {})
@@ -148,7 +145,7 @@ def _question(item: Item, version: str) -> dict[str, Any]:
 
 
 def _spans(passage: str, references: Sequence[str], starts: Sequence[int]) -> Iterator[dict[str, Any]]:
-    """A reference that was corrected, or came with no place, gets the first at which it stands."""
+    """A reference that was corrected, or came with no `answer_start`, gets that of its first occurrence."""
     for text, start in zip(references, chain(starts, repeat(-1)), strict=False):
         fits = start >= 0 and passage.startswith(text, start)
         yield {"text": text, "answer_start": start if fits else passage.find(text)}

@@ -13,7 +13,7 @@ from grading.scorers.squad.paragraphs import WITH_UNANSWERABLE
 
 @dataclass(frozen=True)
 class PerhapsUnanswerable(Question):
-    pass
+    """A question of a set in which some have no answer, so that a model may abstain."""
 
 
 class SquadRunner(PassageRunner):

@@ -10,12 +10,12 @@ from grading.limits import Limits, describe_size
 from grading.problems import BadInput
 from grading.reading.text import Text
 
-# The bytes of the Python objects that each mark stands for. One inside a text counts too, which errs on the safe side.
+# The bytes of Python objects that each such character costs. Those inside strings count too, which overestimates.
 JSON_MARKS = {"{": 200, "[": 90, ",": 60, ":": 50}
 TABLE_MARKS = dict.fromkeys(",;\t", 100)
 KEY_WHILE_PARSED = 110
 MOST_GROWTH = 48
-"""How many times its size the costliest JSON takes, which is lists within lists."""
+"""The most memory that JSON takes for each of its bytes. The worst case is lists within lists."""
 
 
 @dataclass
@@ -43,8 +43,11 @@ class _Piece:
         return None
 
 
-def check_room(text: Text, is_json: bool, limits: Limits) -> BadInput | None:
-    """Raises `BadInput` unless all the values fit beside any one line. Gives the refusal, if any, of one document."""
+def check_memory(text: Text, is_json: bool, limits: Limits) -> BadInput | None:
+    """Raises `BadInput` if the file would not fit even when parsed line by line.
+
+    If it would only fail to fit when parsed as one document, the refusal is returned, for the parser to raise then.
+    """
     marks = JSON_MARKS if is_json else TABLE_MARKS
     whole, line, costliest, values = _Piece(), _Piece(), _Piece(), 0
     for chunk in text.chunks():

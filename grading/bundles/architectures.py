@@ -56,9 +56,11 @@ def head_of(config: Mapping[str, Any], wanted: tuple[str, ...]) -> str:
     name = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], str) else ""
     head = next((head for head in _TABLES if name.endswith(_ENDINGS[head]) or _has(head, name)), "")
     if head in ("", "causal", "seq2seq"):
-        # An old config.json leaves this to its class.
-        usual = _has("seq2seq", name) and not _has("causal", name)
-        head = "seq2seq" if config.get("is_encoder_decoder", usual) else head and "causal"
+        # An old config.json may lack is_encoder_decoder, and then its class decides.
+        if config.get("is_encoder_decoder", _has("seq2seq", name) and not _has("causal", name)):
+            head = "seq2seq"
+        elif head:
+            head = "causal"
     built_in = any(kind == each for other in ([head] if head else _TABLES) for each, _ in classes_for(other))
     if config.get("auto_map") and not built_in:
         message = "auto_map asks for the model's own code, and transformers has none to use in its place."

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from grading.archives import TooFar
-from grading.bundles.archives import archive_format, is_litter, is_weights, open_entries, open_members
+from grading.archives import TooFar, is_litter
+from grading.bundles.archives import archive_format, is_weights, open_entries, open_members
 from grading.bundles.manifest import MANIFEST, looks_like_manifest
 from grading.bundles.requirements import REQUIREMENTS
 from grading.limits import DEFAULT_LIMITS, MIB, Limits, describe_size
@@ -110,7 +110,7 @@ def unpack(path: Path, target: Path, limits: Limits = DEFAULT_LIMITS, observer: 
 
 
 def share(folder: Path) -> None:
-    """The sandbox's user is not this one, whatever the umask. A zip made on Windows marks no file as a program."""
+    """Let the sandbox's user read and run every file. A zip made on Windows marks none as a program."""
     for path in (folder, *folder.rglob("*")):
         path.chmod(0o755)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-# Start-up varies from run to run, and a small dev set multiplies that a thousandfold. The doubt goes to the model.
+# Start-up varies from run to run, and a small dev set magnifies any error. This errs in the model's favour.
 _START_ALLOWANCE = 1.5
 
 

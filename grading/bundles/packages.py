@@ -27,7 +27,7 @@ KEPT_SETS = 12
 FRESH_SECONDS = 24 * 3600
 """For so long, the same requirements get the same versions without asking the index."""
 _MOST_FILES = 200_000
-# Runs cannot write bytecode. This kind stays valid when its files are copied.
+# Compiled now, since a run cannot write bytecode. Unchecked bytecode stays valid when its files are copied.
 _COMPILE = """import compileall, py_compile, sys
 compileall.compile_dir(sys.argv[1], quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)"""
 

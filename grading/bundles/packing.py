@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from grading.bundles.archives import is_litter
+from grading.archives import is_litter
 from grading.bundles.contents import ADAPTER_CONFIG, CONFIG
 from grading.bundles.manifest import MANIFEST, read_manifest
 from grading.problems import BadInput

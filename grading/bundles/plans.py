@@ -76,7 +76,7 @@ def prepare(
     pins: Sequence[str] | None = None,
     base_commit: str = "",
 ) -> Prepared:
-    """Unpack or fetch into `workspace`. The commits and `pins` hold to the model and packages of an earlier run."""
+    """Unpack or fetch into `workspace`. Give the commits and `pins` of an earlier run to get the same again."""
     folder = unpack(path, workspace / "bundle", terms.limits, observer)
     plan = _plan(folder_contents(folder), terms, with_requirements=pins is None)
     if plan.kind == "code":

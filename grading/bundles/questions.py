@@ -88,7 +88,7 @@ def runner_of(scorer: str) -> Runner:
 def prompting(*, with_context: bool) -> dict[str, Any]:
     """The defaults of a language model."""
     return {
-        "prompt": "{context}\n" * with_context + "Question: {question}\nAnswer:",
+        "prompt": ("{context}\n" if with_context else "") + "Question: {question}\nAnswer:",
         "chat_template": False,
         "shots": [],
     }
@@ -101,11 +101,8 @@ def choosing(head: str, *, with_context: bool) -> dict[str, Any]:
 def thinking(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """A causal model's defaults, with its budget for thought. With one, it is asked to state its answer, or choice."""
     if not given.get("thinking_tokens"):
-        return (
-            {**defaults, "thinking_tokens": 0}
-            if given.get("chat_template") or "thinking_tokens" in given
-            else {**defaults}
-        )
+        could_think = given.get("chat_template") or "thinking_tokens" in given
+        return {**defaults, "thinking_tokens": 0} if could_think else {**defaults}
     choices, what = ("{choices}\n", "the letter of your choice") if "likelihood" in defaults else ("", "a short answer")
     prompt = defaults["prompt"].removesuffix("Answer:") + f'{choices}End your reply with "Answer:" and {what}.'
     own = {"prompt": prompt, "chat_template": True, "thinking_tokens": 0, "max_answer_tokens": 512}

@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 
 PAUSE_SECONDS = 0.2
 DOUBT_AFTER = 3
-"""Outages in a row. One prompt may be causing them, such as one too large for a rate limit, so the trial goes next."""
+"""After this many outages in a row the trial is sent, to learn whether one prompt causes them, say by its size."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Asker:
     def ask(self, prompts: Sequence[Prompt], progress: Progress | None = None) -> dict[str, Kept]:
         """By key: each prompt's reply, or why its last try gave none. Raises `Unavailable` if the endpoint is.
 
-        `progress` is called only when no reply is unkept, so it may raise, and the next call goes on from there.
+        `progress` is called only when every reply so far is stored, so it may raise and lose nothing.
         """
         distinct = {prompt.key: prompt for prompt in prompts}
         kept = dict.fromkeys(distinct, Kept()) | self.transcript.get(distinct.keys())
@@ -65,7 +65,7 @@ class Asker:
                 pass
 
     def _keep(self, http: httpx.Client, sent: list[tuple[Prompt, Reply]], passed: bool) -> dict[str, Kept]:
-        """A failure counts against its prompt only if the trial is `passed` beside it, as in an outage it is not."""
+        """A failure spends one of its prompt's tries only if the trial `passed`. Otherwise the endpoint is to blame."""
         kept = {prompt.key: self.transcript.add(prompt, reply) for prompt, reply in sent if not reply.problem}
         failed = [(prompt, reply) for prompt, reply in sent if reply.problem]
         if outages := [reply for _, reply in failed if reply.outage]:

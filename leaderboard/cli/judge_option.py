@@ -19,7 +19,7 @@ def _for_workers(typed: str | None) -> str | None:
         show_problems([warning("Nothing is sent to this judge until an organiser allows it, in the track's console.")])
         return name
     name = from_anywhere(typed.strip())
-    if name.startswith("/") and not os.path.isdir(name):  # noqa: PTH112 (it never raises)
+    if name.startswith("/") and not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir may raise)
         show_problems([warning(f"There is no folder {name}. Until a judge is there, the board ranks by exact match.")])
     return name
 

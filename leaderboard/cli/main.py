@@ -48,5 +48,5 @@ def main() -> None:
 
 @collector_paused()
 def _score() -> None:
-    """Scripts run this many times over, and most of its time goes on starting and ending."""
+    """Scripts run this many times over, so it starts without importing the other commands."""
     build_app(["score"])(prog_name="proctor")

@@ -27,7 +27,7 @@ FILE = "baseline.json"
 def enter_baseline(
     actor: User, edition: Edition, baseline: Baseline, entry: Declaration, confirmed: Collection[str] = ()
 ) -> Submission:
-    """Raises `Unconfirmed` for hidden questions. Each has a team of its own, so a board of teams' best lists all."""
+    """Raises `Unconfirmed` for hidden questions. Each baseline gets its own team, so that none hides another."""
     if lock_track(edition.track_id).edition_id != edition.pk:
         raise BadInput("The track moved to another edition meanwhile. Nothing was entered.")
     if (model := offered_models().get(baseline.model)) is None:

@@ -13,7 +13,7 @@ from leaderboard.queue.leases import brief_transaction
 
 
 class SiteMeter(Meter):
-    """Every request of a worker is reserved here, so no door leads round the confirmation."""
+    """Every request of a worker is reserved here, so none can skip the organiser's confirmation."""
 
     patience = 5
 

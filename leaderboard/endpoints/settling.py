@@ -30,9 +30,12 @@ def held_in(track: Track) -> QuerySet[Exchange]:
 
 @transaction.atomic
 def settle(actor: User, track: Track, outcome: str, seen: datetime, key: str = "") -> None:
-    """One prompt, or with no `key` all that were held at the time `seen`. A baseline's is wrong by being unanswered."""
+    """Settles one prompt, or with no `key` all that were held at the time `seen`.
+
+    A baseline's prompt that is to count as wrong gets an empty reply.
+    """
     track = lock_track(track.pk)
-    held = held_in(track).filter(updated_at__lte=seen, **{"key": key} if key else {})
+    held = held_in(track).filter(Q(key=key) if key else Q(), updated_at__lte=seen)
     first = held.first()
     if first is None:
         raise BadInput("That has been settled already.")

@@ -27,7 +27,7 @@ def rebuild_item_scores(evaluation: Evaluation) -> None:
     for (name, kept), share in product(stored.items(), ("scores", "private_scores")):
         again = totals(edition, evaluation.submission.cohort, scores, name)
         for key, total in getattr(kept, share).items():
-            # A score from people's marks follows from no item's score.
+            # The marked score is not among them: it comes from people's marks.
             if key in scores and not isclose(total["value"], again[share][key]["value"], abs_tol=1e-9):
                 raise Unavailable("Grading it again on this machine gives other scores than it has.")
     store_item_scores(evaluation.items_file, scores)

@@ -20,7 +20,7 @@ def record_scores(
 ) -> None:
     """Finishes the evaluation, or hands it to the judge if a metric is still to come.
 
-    `bare` are totals that stand, with no interval, where a metric has no per-item scores. `results` are fields of the
+    `bare` are the totals, with no interval, of metrics that have no per-item scores. `results` are fields of the
     evaluation, and `entered` among them decides which totals it gets.
     """
     evaluation = lease.job
@@ -30,7 +30,7 @@ def record_scores(
         store_item_scores(name, scores)
     results |= {"items_file": name if scores else "", "reached_hidden": True}
     cohort, evaluation.entered = evaluation.submission.cohort, results.get("entered", evaluation.entered)
-    # A score over some sub-tracks would be taken for one over all.
+    # An entry that left sub-tracks out gets no overall score, since it could not be compared with the others.
     results |= (
         {"scores": {}, "private_scores": {}, "notes": {}} if evaluation.not_entered else totals(edition, cohort, scores)
     )

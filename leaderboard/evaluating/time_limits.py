@@ -4,9 +4,9 @@ from django.conf import settings
 
 from leaderboard.submissions.models import Check, Evaluation
 
+# A job is allowed `JOB_SECONDS` for every so many items.
 SCORED_ITEMS = 1000
 JUDGED_ITEMS = 30
-"""Scoring is allowed `JOB_SECONDS` for the one number of items, and judging for the other."""
 # A first job may have to download its model.
 FETCH_SECONDS = 3600
 
@@ -20,7 +20,7 @@ def for_judging(job: Evaluation | Check) -> float:
 
 
 def for_running(job: Evaluation | Check) -> float:
-    """The sandbox limits each run: on the dev set, on one question to time its start, and on the test set."""
+    """Enough for three runs (the dev set, one question to time the start, the test set) and two scorings."""
     scoring = job.edition.settings["minutes"] if job.edition.program_file else 0
     return float(FETCH_SECONDS + 60 * (3 * job.edition.track.run_minutes + 2 * scoring))
 

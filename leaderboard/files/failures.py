@@ -47,7 +47,7 @@ class Missing(Damaged, FileNotFoundError):
 
 @contextmanager
 def disk_failures() -> Iterator[None]:
-    """For blocks that hold others' code, where most errors of the system say nothing about the disk."""
+    """Only a full or broken disk becomes `StorageUnavailable`. For blocks that may raise other `OSError`s."""
     try:
         yield
     except OSError as error:
@@ -58,6 +58,7 @@ def disk_failures() -> Iterator[None]:
 
 @contextmanager
 def any_failure() -> Iterator[None]:
+    """Every `OSError` becomes `StorageUnavailable`. For blocks that touch nothing but storage."""
     try:
         yield
     except OSError as error:

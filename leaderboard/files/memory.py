@@ -16,9 +16,9 @@ _KEY_BYTES = 2048
 
 
 class Memory:
-    """A full one drops values at random. Dropping the oldest would lose them all to a round that is one too long.
+    """A cache that drops values at random when it is full. A value that is larger than the limit is kept alone.
 
-    A value that is larger than the limit is kept alone.
+    If it dropped the oldest, going round slightly more values than fit would miss every time.
     """
 
     def __init__(self, limit: int) -> None:
@@ -26,7 +26,7 @@ class Memory:
         self._guard = Condition()
 
     def keeps(self, work: F, key: Callable[[Any], Hashable] = lambda argument: argument) -> F:
-        """A decorator, by the function's arguments. Threads that want one value at once wait for the first."""
+        """A decorator that caches by the arguments. Threads that want the same value wait for the first."""
         keep: Any = cached(self.values, lambda *arguments: (work, *map(key, arguments)), condition=self._guard)
         return keep(work)
 
@@ -50,5 +50,6 @@ def bytes_of(value: Any, seen: set[int] | None = None) -> int:
     if hasattr(type(value), "nbytes"):
         return int(value.nbytes)
     parts: Any = value if isinstance(value, list | tuple) else gc.get_referents(value)
+    # An odd step, since a dictionary's parts are keys and values by turns.
     step = len(parts) // _SAMPLE | 1 if len(parts) > 2 * _SAMPLE else 1
     return sys.getsizeof(value) + step * sum(bytes_of(part, seen) for part in parts[::step])

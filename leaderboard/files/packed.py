@@ -26,7 +26,7 @@ def unpacking(name: str) -> Iterator[IO[bytes]]:
 def load_arrays(name: str) -> dict[str, NDArray[Any]]:
     with unpacking(name) as source:
         with zipfile.ZipFile(source) as archive:
-            # NumPy reads only as far as an array's header says. A changed length in the index hides later arrays.
+            # NumPy may stop before a checksum. And a damaged index can turn the later arrays into a comment.
             if archive.testzip() or any(each.comment for each in archive.infolist()) or not archive.infolist():
                 raise files.Damaged(name)
         source.seek(0)

@@ -26,7 +26,7 @@ class Answer(models.Model):
 
 
 class Mark(models.Model):
-    """The log of verdicts. A row is never changed, but that it ceases to stand when its marker gives another."""
+    """The log of verdicts. Only `stands` ever changes: it is cleared when the marker gives another verdict."""
 
     answer = models.ForeignKey(Answer, on_delete=models.CASCADE, related_name="marks")
     user = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")

@@ -20,7 +20,7 @@ from leaderboard.marking.samples import FEWEST, sampled_items, samples_of
 SECONDS_AN_ANSWER = 8
 USUAL_DISAGREEMENT = 0.2
 """How often a judge is taken to differ from people until marks show it. BEM does on 19% of NQ301."""
-_MARKS_THAT_TELL = 50
+_ENOUGH_MARKS = 50
 _ENTRIES_READ = 30
 _SETTINGS = ("sample_size", "marked_twice_percent", "ranks_by_marks")
 
@@ -62,11 +62,11 @@ def inherit(edition: Edition, current: Edition | None) -> None:
 
 
 def disagreement_to_expect(judge: JudgeFindings | None) -> float:
-    return 1 - judge.agrees.value / 100 if judge and judge.agrees.items >= _MARKS_THAT_TELL else USUAL_DISAGREEMENT
+    return 1 - judge.agrees.value / 100 if judge and judge.agrees.items >= _ENOUGH_MARKS else USUAL_DISAGREEMENT
 
 
 def forecasts(edition: Edition, sizes: Iterable[int], disagreement: float) -> tuple[list[Forecast], int]:
-    """Also how many entries the counts of answers rest on: the latest on the board."""
+    """One for each size that is allowed, and how many of the board's latest entries were read to count answers."""
     given: list[set[str]] = [set() for _ in range(edition.version.test_size)]
     read = 0
     for evaluation in edition.evaluations.filter(papers.on_a_board()).order_by("-pk")[:_ENTRIES_READ]:

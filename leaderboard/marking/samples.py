@@ -13,11 +13,11 @@ from leaderboard.benchmarks.shares import private_items, shares_of
 
 Mask = NDArray[np.bool_]
 FEWEST = 2
-"""Fewer clusters show nothing of how they vary."""
+"""An interval needs at least this many clusters."""
 
 
 def keyed_hash(track: Track, text: str) -> str:
-    """It has nothing to do with the draw of the private share, or with any other track's."""
+    """Keyed for this track's marking alone, so it tells nothing of the private share or of another track."""
     return _hash(_secret(track), text)
 
 

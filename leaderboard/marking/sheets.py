@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
+from grading.judge.audit.labels import VERDICTS
 from grading.limits import MIB
 from grading.problems import BadInput
 from grading.reading import Fault, Record, Report, quote, read_table
@@ -25,15 +26,12 @@ MOST_BYTES = 32 * MIB
 _LONGEST_CELL = 32_000
 """Excel holds 32,767 characters, and spills the rest over the rows below."""
 _COLUMNS = {"id": ("answer id",), "correct": ("mark", "verdict", "label", "is correct")}
-_VERDICTS = dict.fromkeys(("yes", "y", "true", "right", "correct"), True) | dict.fromkeys(
-    ("no", "n", "false", "wrong", "incorrect"), False
-)
 
 
 def blank_sheet(answers: Iterable[Answer]) -> Rows:
     yield ["id", "question", "references", "answer", "correct"]
     for each in answers:
-        cut = " [cut: mark this one on the site]" * (len(each.text) > _LONGEST_CELL)
+        cut = " [cut: mark this one on the site]" if len(each.text) > _LONGEST_CELL else ""
         yield [each.pk, each.question, " | ".join(each.references), each.text[:_LONGEST_CELL] + cut, None]
 
 
@@ -48,6 +46,7 @@ def read_sheet(path: Path, questions: Mapping[str, str] | None = None) -> tuple[
     for row in read_table(path, _COLUMNS, limits=replace(settings.LIMITS, predictions_bytes=MOST_BYTES)):
         try:
             if (correct := _verdict(row)) is None:
+                # The rows over which Excel spilt a long answer have no id, and are not counted.
                 blank += row.key("id").isalnum()
             elif verdicts.setdefault(key := row.required("id").strip().lower(), correct) != correct:
                 raise Fault("twice", f"The answer {quote(key)} is here twice, marked both right and wrong.")
@@ -63,24 +62,28 @@ def read_sheet(path: Path, questions: Mapping[str, str] | None = None) -> tuple[
 
 
 def take_sheet(hand: Hand, track: Track, path: Path) -> str:
-    """Says what became of it."""
+    """Records the marks, and returns a summary for the sender."""
     answers = Answer.objects.filter(track=track)
     verdicts, blank = read_sheet(path, dict(answers.values_list("pk", "question")))
     with transaction.atomic():
         if count := record(hand, track, verdicts):
             whose = f" by {hand.on_behalf_of}" if hand.on_behalf_of else ""
             audit.record(hand.user, track.benchmark, f"Sent in {counted(count, 'mark')}{whose} for {track.full_title}.")
-    same = f" Already there: {len(verdicts) - count:,}." * (count < len(verdicts))
     present = present_questions(track)
     stale = sum(key in verdicts and asked not in present for key, asked in answers.values_list("pk", "question_key"))
-    unused = f" Not used, since the question or its references have changed: {stale:,}. Download the answers again."
-    return f"Recorded {counted(count, 'mark')}.{same}" + f" Left blank: {blank:,}." * bool(blank) + unused * bool(stale)
+    remarks = {
+        "Already there: {:,}.": len(verdicts) - count,
+        "Left blank: {:,}.": blank,
+        "Not used, since the question or its references have changed: {:,}. Download the answers again.": stale,
+    }
+    return " ".join([f"Recorded {counted(count, 'mark')}.", *(text.format(n) for text, n in remarks.items() if n)])
 
 
 def log_rows(track: Track) -> Rows:
     yield ["when", "who", "for", "what", "stands", "id", "question", "references", "answer"]
     for mark in Mark.objects.filter(answer__track=track).select_related("answer").iterator(500):
-        what = "settled: " * mark.settles + {True: "right", False: "wrong", None: "taken back"}[mark.correct]
+        verdict = {True: "right", False: "wrong", None: "taken back"}[mark.correct]
+        what = f"settled: {verdict}" if mark.settles else verdict
         shown = mark.answer.question, " | ".join(mark.answer.references), mark.answer.text
         yield [mark.created_at, mark.user_name, mark.on_behalf_of, what, mark.stands, mark.answer_id, *shown]
 
@@ -102,8 +105,8 @@ def _verdict(row: Record) -> bool | None:
         return None
     if (number := as_number(text)) in (0, 1):
         return bool(number)
-    if text not in _VERDICTS:
+    if text not in VERDICTS:
         raise Fault(
             "verdict", f"{quote(row.get('correct'))} is not a mark. Write yes or no, 1 or 0, or leave it blank."
         )
-    return _VERDICTS[text]
+    return VERDICTS[text]

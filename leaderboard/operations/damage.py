@@ -48,7 +48,7 @@ def check_and_mend() -> Survey:
         with suppress(files.Damaged, Unavailable):
             rebuilt += [damage.particulars for damage in mend_set(scorer_name, digest)]
     damaged = list(damage_among(names))
-    # A row may have gone meanwhile, and its file with it.
+    # Checked a second time, since a row and its file may have been deleted during the first.
     for damage in damage_among(_needed() & {_column_value(each.name) for each in damaged}):
         evaluation = Evaluation.objects.filter(items_file=damage.name).first()
         if evaluation is None:

@@ -25,7 +25,7 @@ def _tried(model: RemoteModel) -> Finding:
         reply = complete(http, EndpointJudge(model).model, chat_about(TRIAL))
     if not reply.problem and read_ruling(reply.text):
         return Finding("ok", f"{model.name} answers at {model.endpoint.host}, and gives verdicts.")
-    said = f" It said: {reply.text[:300]!r}" * bool(reply.text)
+    said = f" It said: {reply.text[:300]!r}" if reply.text else ""
     return Finding(
         "failed" if reply.outage else "warning",
         f"{model.name} cannot judge: {reply.problem or 'the reply is no verdict'}.{said}",

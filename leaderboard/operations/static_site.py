@@ -107,7 +107,7 @@ class _Archive:
             return self._save_download(path)
         if route not in _PAGES:
             return None
-        stem, ending = posixpath.splitext(path[1:] + "index.html" * path.endswith("/"))
+        stem, ending = posixpath.splitext(f"{path[1:]}index.html" if path.endswith("/") else path[1:])
         if query:
             words = slugify(re.sub("[=&+]", "-", query))[:60]
             stem += f"-{words}-{hashlib.sha256(query.encode()).hexdigest()[:10]}"

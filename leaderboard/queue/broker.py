@@ -40,7 +40,7 @@ class Transport(sqlalchemy.Transport):
     polling_interval = 0.1
 
     def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
-        # Celery waits here for two seconds at a time, and twice more after it is told to stop.
+        # Celery would wait here for two seconds, and twice more once it is told to stop, which makes stopping slow.
         super().drain_events(connection, timeout=timeout and min(timeout, 0.3))
 
 

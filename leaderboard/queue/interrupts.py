@@ -33,7 +33,7 @@ class Interrupter:
             yield
             return
         signal.signal(_SIGNAL, self._on_signal)
-        # A regular expression keeps other threads from running, the lease's too, except while a signal is handled.
+        # A slow regular expression holds the GIL except while a signal is handled. The ticks let the lease be renewed.
         signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
         _exit_after(seconds + EXIT_AFTER_SECONDS)
         self._armed = True

@@ -52,9 +52,10 @@ def brief_transaction() -> Iterator[None]:
 
 
 def claimable(model: type[J], stage: str, seconds: float = 0) -> QuerySet[J]:
-    """`seconds` is for how long the query will be used."""
+    """The jobs that are due, in their order. `seconds` is how long the caller will go on using this query."""
     jobs = model._default_manager.filter(state__in=[State.QUEUED, State.WAITING], stage=stage)
-    # If the clock is set back, a job that was never put off is still due, and none waits longer than any is told to.
+    # The last two conditions allow for a clock that was set back: a job that was never put off is always due, and so
+    # is one whose time lies further ahead than any job is ever put off.
     longest = _from_now(seconds + max(settings.WAIT_SECONDS, 2**settings.MAX_ATTEMPTS))
     due = Q(not_before__lte=timezone.now()) | Q(state=State.QUEUED, attempts=0) | Q(not_before__gt=longest)
     return jobs.filter(due).order_by(*ORDER)
@@ -129,7 +130,7 @@ def retry(lease: Lease[Any]) -> None:
 def reclaim(model: type[Job], stage: str) -> int:
     """Take back the jobs of workers that stopped renewing their leases, and say how many there were."""
     running = model._default_manager.filter(state=State.RUNNING, stage=stage)
-    # Made before the clock was set back. A worker that lives renews it in time.
+    # A lease this long was made before the clock was set back. It is cut to the usual length.
     if (too_long := running.filter(lease_expires__gt=_from_now(2 * settings.LEASE_SECONDS))).exists():
         too_long.update(lease_expires=_from_now(settings.LEASE_SECONDS))
     expired = running.filter(lease_expires__lt=timezone.now())
@@ -155,7 +156,7 @@ def wake(jobs: QuerySet[J]) -> None:
 
 @transaction.atomic
 def requeue(jobs: QuerySet[J], **fields: Any) -> int:
-    """Begin again those that have ended, with all their attempts, and say how many there were."""
+    """Queue again those that have ended, with all their attempts, and say how many there were."""
     ended, now = jobs.exclude(state__in=PENDING), timezone.now()
     afresh = {"state": State.QUEUED, "attempts": 0, "fault": "", "problems": [], **RELEASED, **fields}
     times = {"queued_at": now, "not_before": now, "finished_at": None}
@@ -169,7 +170,7 @@ def requeue(jobs: QuerySet[J], **fields: Any) -> int:
 
 
 def settle(jobs: QuerySet[J]) -> int:
-    """End those that are pending with the results that they have."""
+    """Mark the pending ones as scored, with the results that they have so far."""
     return jobs.filter(state__in=PENDING).update(**_ending(State.SCORED))
 
 

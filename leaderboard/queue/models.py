@@ -67,12 +67,12 @@ class Job(models.Model):
 
     @property
     def status(self) -> str:
-        """The state for people: a job is still waiting while a worker looks whether it can go on."""
+        """The state as shown. A waiting job does not flicker to "running" each time that a worker tries it again."""
         return State.WAITING.value if self.waiting_for and self.is_pending else self.state
 
     @property
     def same_sender(self) -> models.Q:
-        """Finds the jobs that share this one's turns."""
+        """Finds the jobs from the same sender, which take their turns one after another."""
         return models.Q(pk=self.pk)
 
     @property

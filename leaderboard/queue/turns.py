@@ -9,9 +9,9 @@ ORDER = ("regrade", "turn", "pk")
 
 
 def next_turn(model: type[Job], stage: str, own: Q) -> int:
-    """A new job goes after the round being served, and after all of its sender's `own` jobs in the queue."""
+    """One more than the turn that is being served, and than the turns of all its sender's `own` pending jobs."""
     pending = model._default_manager.filter(state__in=PENDING, stage=stage, regrade=False)
-    # A job that waits for its judge is passed by the others, so it marks the round only when all of them wait.
+    # Others overtake a waiting job, so its turn counts as the one being served only if every job waits.
     served = Coalesce(Min("turn", filter=~Q(state=State.WAITING)), Min("turn", default=0))
     return int(max(pending.aggregate(served=served, own=Max("turn", filter=own, default=0)).values())) + 1
 

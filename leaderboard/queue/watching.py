@@ -19,14 +19,14 @@ log = logging.getLogger(__name__)
 
 QUICK_SECONDS = 3
 """After this long, a job of the score queue moves to the slow one as soon as it keeps someone else waiting."""
-# A job that has just ended itself holds no lease either, and a sandbox is better stopped by its own supervisor.
 GRACE_SECONDS = 1.5
+"""How long a job without a lease has before it is interrupted. It may have just finished, or be stopping a sandbox."""
 _LOOK_SECONDS = 0.25
 
 
 @contextmanager
 def watched(lease: leases.Lease[Any], pause: float, stopping: threading.Event) -> Iterator[None]:
-    """Renews each `pause` seconds. Raises `LeaseLost` in place of the rest of a block that has to end."""
+    """Renews the lease every `pause` seconds. If the job has to end, it interrupts the block and raises `LeaseLost`."""
     watch = _Watch(lease, pause, stopping)
     try:
         with watch.interrupter.armed(watch.limit):

@@ -34,6 +34,7 @@ def work(queue: str) -> None:
     _busy.set()
     try:
         db.close_old_connections()
+        # A list, so that every queue gets its stint even when the first has work.
         while not stopping.is_set() and any([work_once(each, STINT_SECONDS) for each in _served_by(queue)]):  # noqa: C419
             pass
     except db.Error as error:

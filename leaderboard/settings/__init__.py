@@ -13,6 +13,6 @@ INSTALLED_APPS = [
     *(f"allauth.socialaccount.providers.{each}" for each in providers.SOCIALACCOUNT_PROVIDERS),
 ]
 
-# Mail has no request to take the site's address from.
+# Links in mail need the site's address, and there is no request to take it from.
 if environment.PRODUCTION and not accounts.SITE_URL:
     SITE_URL = f"https://{security.ALLOWED_HOSTS[0].lstrip('.')}"

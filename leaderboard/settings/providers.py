@@ -33,7 +33,7 @@ for _name, _keys in {
 
 if _keys := _given("PROCTOR_OIDC_CLIENT_ID", "PROCTOR_OIDC_SECRET", "PROCTOR_OIDC_URL"):
     OIDC_URL = _keys[2].removesuffix("/.well-known/openid-configuration").rstrip("/")
-    # Only TLS vouches for what the provider says of a person.
+    # Without TLS, anyone on the way could forge what the provider says of a person.
     if not OIDC_URL.startswith("https://") and urlsplit(OIDC_URL).hostname not in ("localhost", "127.0.0.1", "::1"):
         raise ImproperlyConfigured("PROCTOR_OIDC_URL must start with https://.")
     LOG_IN_PROVIDERS["oidc"] = env.str("PROCTOR_OIDC_NAME", "") or "OpenID Connect"
@@ -49,7 +49,7 @@ if LOG_IN_PROVIDERS and not all(map(find_spec, ("requests", "jwt", "cryptography
 
 SOCIALACCOUNT_ADAPTER = "leaderboard.accounts.providers.ProviderAdapter"
 SOCIALACCOUNT_FORMS = {"signup": "leaderboard.accounts.forms.ProviderSignupForm"}
-# The name appears on boards, so its owner chooses it, under the rules for any other.
+# A username appears on boards, so a new user chooses it on a form, under the usual rules.
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_QUERY_EMAIL = True
 SOCIALACCOUNT_EMAIL_AUTHENTICATION = False

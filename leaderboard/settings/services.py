@@ -20,7 +20,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
 else:
     _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
-    # Such a cursor outlives its transaction, and a pool may give the next one to another connection.
+    # Such a cursor outlives its transaction, which does not work behind a pool such as PgBouncer.
     _database["DISABLE_SERVER_SIDE_CURSORS"] = True
 
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}

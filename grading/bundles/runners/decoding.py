@@ -34,7 +34,7 @@ def continuations(
         stops = [_having_written(tokenizer, until, start)] if until else []
         rows = model.network.generate(**inputs, stopping_criteria=stops)[:, start:].tolist()
         for at, row in zip(batch, rows, strict=True):
-            # A decoder of its own may start from the token that ends a text.
+            # A seq2seq model's output may start with the end token, so it is not cut there.
             written[at] = list(takewhile(lambda token: token not in ends, row)) if causal else row
     return written
 

@@ -14,7 +14,7 @@ from grading.scorers.free_text import statements
 def generate_answers(model: Model, questions: Sequence[Question], settings: Mapping[str, Any]) -> list[str]:
     """An answer is the first line that the model writes: a plain language model goes on to invent more questions.
 
-    After thinking, a model explains itself, so the last answer that it states comes before that.
+    A model that has thought tends to explain itself, so its answer is the last one that it states.
     """
     texts = replies(model, [fill(settings["prompt"], each.text, each.passage) for each in questions], settings)
     answers = map(_stated_answer, texts) if settings.get("thinking_tokens") else texts
@@ -24,7 +24,9 @@ def generate_answers(model: Model, questions: Sequence[Question], settings: Mapp
 def replies(model: Model, asked: Sequence[str], settings: Mapping[str, Any]) -> list[str]:
     """All that the model writes for each, but its thought."""
     most, tokenizer = settings["max_answer_tokens"], model.tokenizer
-    prompts = ready_prompts(model, asked, settings, settings["max_length"] - most * (settings["head"] == "causal"))
+    # A causal model's answer shares its length with the prompt.
+    room = settings["max_length"] - most if settings["head"] == "causal" else settings["max_length"]
+    prompts = ready_prompts(model, asked, settings, room)
 
     def text_of(tokens: list[int]) -> str:
         whole = tokenizer.decode(tokens)

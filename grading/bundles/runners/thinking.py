@@ -29,9 +29,8 @@ MARKS = (
 def ready_prompts(model: Model, asked: Sequence[str], settings: Mapping[str, Any], room: int) -> list[list[int]]:
     """The tokens after which each answer starts: the prompt, and any thought. Only the last `room` are kept."""
     tokenizer, budget = model.tokenizer, settings.get("thinking_tokens", 0)
-    marks, opening = (
-        _marks(model, settings) if settings["chat_template"] and settings["head"] == "causal" else (None, "")
-    )
+    chats = settings["chat_template"] and settings["head"] == "causal"
+    marks, opening = _marks(model, settings) if chats else (None, "")
     if not (marks and budget):
         empty_thought = opening + marks.closing if marks else ""
         return [prompt_tokens(tokenizer, settings, each, empty_thought)[-room:] for each in asked]
@@ -52,7 +51,7 @@ def without_thought(text: str) -> str:
 
 
 def _marks(model: Model, settings: Mapping[str, Any]) -> tuple[Marks | None, str]:
-    """Those of the thought that follows the prompt, if one does, and its opening unless the template writes that.
+    """The marks that this model puts around a thought, or None; and the opening to add, if the template has none.
 
     Some templates have no switch, and some models open a thought by themselves, so the model is tried on one question.
     """

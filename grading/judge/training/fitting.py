@@ -38,16 +38,16 @@ def fit(
         )
     steps = len(work)
     device = best_device()
-    rough = has_bfloat16(device)
+    in_bfloat16 = has_bfloat16(device)
     # No dropout: over a few passes it holds back more than it helps, and it is slow on a CPU.
-    logits_of = training_pass(model.to(device).eval(), torch.bfloat16 if rough else torch.float32)
+    logits_of = training_pass(model.to(device).eval(), torch.bfloat16 if in_bfloat16 else torch.float32)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, lr=recipe.learning_rate, weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps + 1), (steps - step) / ((1 - WARM_UP) * steps))
     )
     for step, batch in enumerate(work):
-        with torch.autocast(device, torch.bfloat16, enabled=rough):
+        with torch.autocast(device, torch.bfloat16, enabled=in_bfloat16):
             logits = logits_of([tokens for tokens, _ in batch])
         _loss(logits.float(), [example for _, example in batch]).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
@@ -59,7 +59,7 @@ def fit(
 
 
 def _epoch(encoder: Encoder, examples: list[Example], chance: random.Random) -> list[Batch]:
-    """Length goes with the label, so each step mixes lengths."""
+    """Steps are not grouped by length, since length is correlated with the label."""
     chance.shuffle(examples)
     encoded = encoder.encode([example.pair for example in examples])
     usable = [(tokens, example) for tokens, example in zip(encoded, examples, strict=True) if tokens is not None]

@@ -16,6 +16,7 @@ FROZEN_SHARE = 1 / 3
 
 Pass = Callable[[Sequence[Encoded]], torch.Tensor]
 Runs = Sequence[tuple[int, int]]
+"""For each run of sequences of one length: how many there are, and that length."""
 
 
 def training_pass(model: Any, dtype: torch.dtype) -> Pass:

@@ -18,7 +18,7 @@ from leaderboard.cli.client.showing import plain
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 PAUSES = (1, 2, 4, 8, 15, 30)
-_PASSING_FAILURES = (502, 503, 504)
+_TEMPORARY_FAILURES = (502, 503, 504)
 
 Answer = dict[str, Any]
 Progress = Callable[[int, int], None]
@@ -86,7 +86,7 @@ class Connection:
                     raise Unavailable(f"{reason} Set PROCTOR_URL to the site's address.") from None
             else:
                 self._has_answered = True
-                if response.status_code not in _PASSING_FAILURES:
+                if response.status_code not in _TEMPORARY_FAILURES:
                     return response
                 response.read()
                 reason = " ".join(map(str, _problems(response))) or f"The site answered {response.status_code}."
@@ -122,12 +122,12 @@ def track_route(address: str, phase: str = "") -> str:
         raise BadInput(f'"{plain(phase)}" is not a phase. `proctor tracks {parts[1]}/{parts[2]}` lists them.')
     if phase and parts[3] not in (None, phase):
         raise BadInput(f"{address} names another phase than --phase {phase}.")
-    named = phase or parts[3]
-    return f"/benchmarks/{parts[1]}/tracks/{parts[2]}" + f"@{named}" * bool(named)
+    route, named = f"/benchmarks/{parts[1]}/tracks/{parts[2]}", phase or parts[3]
+    return f"{route}@{named}" if named else route
 
 
 def route_of(track: Answer) -> str:
-    """In the phase that the site described, so that a slow or repeated upload cannot land in the next."""
+    """It names the track's present phase, so that a slow or repeated upload cannot land in the next one."""
     return track_route(f"{track['benchmark']}/{track['slug']}", track.get("phase", ""))
 
 

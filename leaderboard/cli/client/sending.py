@@ -52,8 +52,9 @@ def answers_for(tracks: Mapping[str, Answer], declared: Sequence[str]) -> dict[s
         try:
             read_values(fields, {key: value for key, value in typed.items() if key not in others})
         except BadInput as refusal:
-            how = " ".join(f"--declare {field.key}=…" for field in fields)
-            said = [*(each.message for each in refusal.problems), *[f"Nothing was sent. It takes: {how}"] * bool(how)]
+            said = [each.message for each in refusal.problems]
+            if how := " ".join(f"--declare {field.key}=…" for field in fields):
+                said.append(f"Nothing was sent. It takes: {how}")
             raise BadInput(error(plain(line)) for line in said) from None
     return {route: {f.name: typed[f.key] for f in fields if f.key in typed} for route, fields in asked.items()}
 

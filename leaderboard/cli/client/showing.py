@@ -53,8 +53,8 @@ def print_reading(reading: Mapping[str, Any]) -> None:
 
 
 def where(submission: Mapping[str, Any]) -> str:
-    phase = submission.get("phase")
-    return f"{submission['track']}" + f"@{phase}" * bool(phase) + " (late)" * submission.get("late", False)
+    track = "@".join(filter(None, [submission["track"], submission.get("phase")]))
+    return f"{track} (late)" if submission.get("late") else track
 
 
 def print_submission(submission: Mapping[str, Any]) -> None:

@@ -106,7 +106,7 @@ def _apply_there(path: Path, dry_run: bool, yes: bool) -> None:
 
 
 class _Sayer:
-    """Tells what is waited for when that changes, but not each change of a count."""
+    """Prints each thing that is waited for once, however its count of submissions changes."""
 
     def __init__(self) -> None:
         self._said: set[str] = set()

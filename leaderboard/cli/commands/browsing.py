@@ -85,9 +85,8 @@ def board(
     showing.print_table([["Rank", "System", "Team", *keys], *rows], right=[0, *range(3, 3 + len(keys))])
     print(f"{len(entries):,} of {answer['count']:,} entries, ranked by {answer['ranked_by']}")
     if shown := showing.plain(answer.get("phase", "")):
-        late = any(entry["late"] for entry in entries)
-        notes = " Its ranking is frozen." * answer["frozen"] + " Its entries are late." * late
-        print(f"This is the phase {shown}.{notes}")
+        notes = {"Its ranking is frozen.": answer["frozen"], "Its entries are late.": any(e["late"] for e in entries)}
+        print(f"This is the phase {shown}.", *(note for note, holds in notes.items() if holds))
     if cohort := showing.plain(answer["source_language"]):
         print(f"This is the ranking for --source-language {cohort}. Each has its own.")
     if names := answer.get("sub_tracks"):
@@ -96,7 +95,7 @@ def board(
 
 def _describe_field(field: dict[str, Any]) -> str:
     takes = "|".join(field["choices"]) or {"boolean": "yes|no"}.get(field["type"], field["type"].upper())
-    return f"{field['key']}={takes}" + " (required)" * field["required"]
+    return f"{field['key']}={takes}" + (" (required)" if field["required"] else "")
 
 
 def _state(track: dict[str, Any]) -> str:
@@ -106,6 +105,7 @@ def _state(track: dict[str, Any]) -> str:
 def _print_track(track: dict[str, Any]) -> None:
     limits, quota = track["limits"], track["quota"] or {}
     takes = {"predictions": track["accepts_files"] and limits["predictions_bytes"], "bundles": limits["bundle_bytes"]}
+    dev_set = f", and a dev set of {track['dev_size']:,}" if track["dev_size"] else ""
 
     def periods(day: int | None, ever: int | None) -> str:
         counts = {"in 24 hours": day, "in all": ever}
@@ -115,8 +115,7 @@ def _print_track(track: dict[str, Any]) -> None:
         "Track": f"{track['title']}, {_state(track)}",
         "--phase": ", ".join(f"{each['slug']} ({each['status']})" for each in track.get("phases", ())),
         "Board": track["url"],
-        "Questions": f"{track['test_size']:,}" * bool(track["test_size"])
-        + f", and a dev set of {track['dev_size']:,}" * bool(track["dev_size"]),
+        "Questions": track["test_size"] and f"{track['test_size']:,}{dev_set}",
         "Takes": ", ".join(f"{kind} up to {describe_size(size)}" for kind, size in takes.items() if size),
         "Ranked by": track["ranked_by"],
         "--source-language": " ".join(cohort["key"] for cohort in track["cohorts"]),

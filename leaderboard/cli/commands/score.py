@@ -9,37 +9,37 @@ import typer
 from typer.core import TyperGroup
 
 
-class _Forms(UserDict[str, Any]):
+class _Commands(UserDict[str, Any]):
     """A command for each installed task. Finding them imports NumPy, which other commands should not wait for."""
 
     def __init__(self) -> None:
-        pass
+        """`UserDict` would set `data`."""
 
     @cached_property
     def data(self) -> dict[str, Any]:  # type: ignore[override]
         from grading.scorers import scorer_classes
 
-        return {name: _form_of(task) for name, task in scorer_classes().items()}
+        return {name: _command_of(task) for name, task in scorer_classes().items()}
 
     def get(self, key: str, default: Any = None) -> Any:
         """Loads no task but the one asked for."""
         from grading.scorers import scorer_class
 
-        return _form_of(task) if (task := scorer_class(key)) else default
+        return _command_of(task) if (task := scorer_class(key)) else default
 
 
-def _form_of(task: Any) -> Any:
+def _command_of(task: Any) -> Any:
     from grading.scorers.command import generic_command
 
-    form = typer.main.get_command(pkgutil.resolve_name(task.command) if task.command else generic_command(task))
-    form.name = task.name
-    return form
+    command = typer.main.get_command(pkgutil.resolve_name(task.command) if task.command else generic_command(task))
+    command.name = task.name
+    return command
 
 
 class _Tasks(TyperGroup):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.commands = _Forms()
+        self.commands = _Commands()
 
 
 app = typer.Typer()

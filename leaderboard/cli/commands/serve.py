@@ -69,7 +69,7 @@ def worker(
             signal.pause()
         return
     die_with_supervisor()
-    # A worker shares its cores. torch's threads would spin while they wait for one that another process has displaced.
+    # By default torch's threads spin while they wait for each other, which is very slow on cores that are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     open_site(migrate=False)
     from leaderboard.operations.scheduler import LOCAL_CHORES, start_in_thread

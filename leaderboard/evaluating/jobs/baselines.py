@@ -46,9 +46,9 @@ def run_baseline(lease: leases.Lease[Evaluation]) -> None:
             raise Unavailable(f"The model gave no reply to some questions. {HELD}")
         content, left_out = predictions_from(runner, questions, [kept[each.key].reply or "" for each in prompts])
         run.settings["unanswered"] = left_out
-        told = [warning(f"Questions whose reply held no answer count as wrong: {left_out:,}.")] * bool(left_out)
+        told = (warning(f"Questions whose reply held no answer count as wrong: {left_out:,}."),) if left_out else ()
         outcome = Outcome(None, (timezone.now() - lease.job.queued_at).total_seconds(), "")
         with files.scratch_folder() as folder:
             (folder / "test").write_text(content)
-            end_run(lease, run, Attempt(outcome, problems=tuple(told)), folder / "test")
+            end_run(lease, run, Attempt(outcome, problems=told), folder / "test")
         leases.advance(lease, Stage.SCORE)

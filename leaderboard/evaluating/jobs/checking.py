@@ -45,7 +45,8 @@ def read(lease: leases.Lease[Check]) -> None:
     if check.wants_scores:
         graded = check.edition.scorer, load_items(check.digest), predictions.answers
         results["scores"] = _totals(check, scores := checked_scores(*graded))
-        results["problems"] += [asdict(COPIED)] * equals_references(*graded, scores)
+        if equals_references(*graded, scores):
+            results["problems"].append(asdict(COPIED))
     if check.wants_scores and check.edition.judged_metric:
         leases.advance(lease, Stage.JUDGE, **results)
     else:
@@ -78,7 +79,7 @@ def judge(lease: leases.Lease[Check]) -> None:
             raise Unavailable("This track's judge is paid for by the request, so it is asked only about submissions.")
         model = judge_of(edition)
     except Unavailable as reason:
-        # Someone is waiting for this answer, and can ask again for nothing.
+        # Unlike an entry, a check does not wait for the judge: its sender wants an answer now, and can ask again.
         missing = warning(f"There is no {edition.judged_metric.label} score for now. {reason}")
         leases.finish(lease, problems=[*check.problems, asdict(missing)])
     else:

@@ -27,9 +27,9 @@ def grade_by_program(lease: leases.Lease[Evaluation]) -> None:
     scorer, dataset = scorer_of(edition), load_whole(edition.version.test_digest)
     is_file = submission.kind != Submission.Kind.BUNDLE
     with predictions_file(evaluation) as path:
-        sent = read_submission(path, submission.filename * is_file, scorer.expected, settings.LIMITS)
+        sent = read_submission(path, submission.filename if is_file else "", scorer.expected, settings.LIMITS)
     output = output_for(lease, edition, dataset, sent)
-    # What the program makes of a model's answers to hidden questions could carry those out.
+    # The program's messages may quote a model's answers, and so leak the hidden questions.
     hidden = edition.disclosure.questions_hidden or submission.runs.filter(hidden=True).exists()
     apart = edition.sub_tracks if entered_beforehand(evaluation) is None else ""
     try:

@@ -58,10 +58,10 @@ def back_up(path: Path) -> Backup:
 
 
 def _write(archive: zipfile.ZipFile, folder: Path) -> Backup:
-    """A file is stored before its row commits, and never changes. So files are copied after the rows are read.
+    """A file is stored before its row commits, and never changes, so copying files after reading rows misses none.
 
-    They are copied before as well, which leaves only a moment in which one can be deleted unseen. If one is, the rows
-    are read again.
+    Most are copied before that too, to shorten the time in which a row can be read and its file then deleted. If that
+    happens, the rows are read again.
     """
     checksums: dict[str, str] = {}
     _add_new_files(archive, checksums)

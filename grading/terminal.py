@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from grading.problems import Problem
+from grading.problems import BadInput, Problem, error
 
 
 def tell(message: str) -> None:
@@ -14,6 +15,15 @@ def tell(message: str) -> None:
 def show_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         tell(f"{problem.severity}: {problem}")
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """For a command that reads several files, so that each problem says which one it is in."""
+    try:
+        yield
+    except BadInput as refusal:
+        raise BadInput(error(f"{problem.severity}: {path}: {problem}") for problem in refusal.problems) from None
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from grading.bundles import index
 from grading.bundles.archives import open_entries
 from grading.bundles.contents import share, unpack
 from grading.bundles.requirements import REQUIREMENTS
+from grading.caches import cache_folder
 from grading.limits import DEFAULT_LIMITS, GIB
 from grading.problems import BadInput, error
 from grading.sandbox.jobs import UNOBSERVED, Job, Observer, RunLimits
@@ -32,15 +33,11 @@ _COMPILE = """import compileall, py_compile, sys
 compileall.compile_dir(sys.argv[1], quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)"""
 
 
-def _own_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "proctor", "packages")
-
-
 @dataclass(frozen=True)
 class Supply:
     """Where this machine keeps packages, whether it fetches any, and the most that one set may unpack to."""
 
-    cache: Path = field(default_factory=_own_cache)
+    cache: Path = field(default_factory=lambda: cache_folder("packages"))
     allowed: bool = True
     limit: int = 2 * GIB
 

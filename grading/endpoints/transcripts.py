@@ -1,13 +1,12 @@
 """What an endpoint has replied, kept so that nothing is paid for twice."""
 
 import json
-import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from grading.caches import cache_folder
 from grading.endpoints.client import Messages, Reply
 from grading.endpoints.models import Endpoint, digest
 from grading.problems import Unavailable
@@ -59,7 +58,7 @@ class FileTranscript(Transcript):
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__()
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "proctor", "replies")
+        cache = cache_folder("replies")
         self.path = cache / f"{endpoint.name}-{digest(endpoint.url)[:8]}.jsonl"
         try:
             cache.mkdir(0o700, parents=True, exist_ok=True)

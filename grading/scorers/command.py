@@ -14,14 +14,14 @@ import typer
 from grading.collector import collector_paused
 from grading.datasets import Dataset
 from grading.judge.cases import SEND_HELP
-from grading.problems import BadInput, BrokenScorer, error, warning
+from grading.problems import BadInput, BrokenScorer, warning
 from grading.reading.fields import Fields
 from grading.scorers.base import Answers, ItemScores, Scorer, find_cohort
 from grading.scorers.contract import checked_scores, declared_metrics
 from grading.scorers.copies import COPIED, equals_references
 from grading.scorers.files import dataset_in, predictions_in
 from grading.statistics import rows_by_name
-from grading.terminal import progress_bar, show_problems, tell
+from grading.terminal import naming, progress_bar, show_problems, tell
 
 DATASET_HELP = "The labelled dataset, packed or not, or hf://datasets/OWNER/NAME."
 PREDICTIONS_HELP = "The predictions: JSON, JSON Lines, CSV, TSV, Parquet or xlsx, packed or not."
@@ -109,7 +109,7 @@ def read_files(
     dataset_fields: Fields | None = None,
 ) -> tuple[Dataset, str, Answers]:
     """The dataset, the key of the cohort that was typed, and the answers. Warnings are printed."""
-    with _about(dataset_file), _local(dataset_file) as path:
+    with naming(dataset_file), _local(dataset_file) as path:
         reading = dataset_in(scorer, path, dataset_fields or ())
     show_problems(warning(f"{dataset_file}: {problem}") for problem in reading.warnings)
     scorer.settings = scorer.settings_for(reading.dataset)
@@ -118,7 +118,7 @@ def read_files(
         tell(f"note: {dataset_file}: These fields are left out: {', '.join(left_out)}.")
     cohorts = scorer.cohorts(reading.dataset)
     cohort = find_cohort(cohorts, cohort, scorer.cohort_label).key if cohorts else ""
-    with _about(prediction_file):
+    with naming(prediction_file):
         predictions = predictions_in(scorer, prediction_file, reading.dataset.questions, fields or (), cohort=cohort)
     show_problems(warning(f"{prediction_file}: {problem}") for problem in predictions.warnings)
     return reading.dataset, cohort, predictions.answers
@@ -151,12 +151,3 @@ def _local(dataset: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         tell(f"note: The dataset is {fetch_dataset(dataset.as_posix(), Path(folder, 'set'))}")
         yield Path(folder, "set")
-
-
-@contextmanager
-def _about(path: Path) -> Iterator[None]:
-    """Two files are read, so each problem says which one it is in."""
-    try:
-        yield
-    except BadInput as refusal:
-        raise BadInput(error(f"{problem.severity}: {path}: {problem}") for problem in refusal.problems) from None

@@ -1,7 +1,5 @@
 """`proctor judge audit` and `proctor judge train`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +7,7 @@ import typer
 
 from grading.judge.cases import DEFAULT_JUDGE, SEND_HELP
 from grading.judge.training.recipes import Recipe
-from grading.problems import BadInput
-from grading.terminal import progress_bar, show_problems, tell
+from grading.terminal import naming, progress_bar, show_problems, tell
 
 app = typer.Typer()
 judge_app = typer.Typer(help="Check or train a judge of open-ended answers.", no_args_is_help=True)
@@ -41,12 +38,12 @@ def audit(
     from grading.judge.audit.reports import audit_markdown
     from grading.judge.loading import load_judge
 
-    with _naming(labels):
+    with naming(labels):
         found = read_labels(labels, references)
     show_problems(found.warnings)
     others = {}
     for path in against or ():
-        with _naming(path):
+        with naming(path):
             others[path.name] = read_verdicts(path, found.answers)
     loaded = load_judge(judge, send_references=send_references)
     with progress_bar("Judging") as progress:
@@ -82,11 +79,11 @@ def train(
 
     files, excluded = [], set()
     for path in labels:
-        with _naming(path):
+        with naming(path):
             files.append(read_labels(path, references))
         show_problems(files[-1].warnings)
     for path in exclude or ():
-        with _naming(path):
+        with naming(path):
             excluded |= read_questions(path)
     recipe = Recipe(base, name, epochs, learning_rate, held_out, seed, tricks)
     split = split_labels(files, excluded, recipe)
@@ -96,12 +93,3 @@ def train(
         result = train_judge(split, recipe, output, progress)
     print(audit_markdown(result))
     tell(f"The judge and its model card are in {output}.")
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """These commands read several files, so a refusal says which it is about."""
-    try:
-        yield
-    except BadInput as refusal:
-        raise BadInput(f"{path} cannot be used.\n{refusal}") from None

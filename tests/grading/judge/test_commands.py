@@ -38,4 +38,4 @@ def test_bad_labels_exit_2_and_name_the_file(labels):
     labels.write_text("question,reference,candidate,label\nwho,Ann,Bo,perhaps\n")
     done = proctor("judge", "audit", labels, "--judge", labels.parent)
     assert done.returncode == 2
-    assert done.stderr.startswith(f'{labels} cannot be used.\nLine 2: "perhaps" is not a verdict.')
+    assert done.stderr.startswith(f'error: {labels}: Line 2: "perhaps" is not a verdict.')

@@ -4,8 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from grading.endpoints.asking import Asker
 from grading.endpoints.client import Messages, Reply
@@ -14,8 +13,8 @@ from grading.endpoints.models import RemoteModel, digest
 from grading.endpoints.transcripts import Prompt, Transcript
 from grading.judge.cases import Case, VerdictStore
 from grading.judge.protocol import NoVerdict
+from grading.judge.rulings import read_ruling
 from grading.problems import Unavailable
-from grading.reading.records import as_text
 
 # These words are in the signature. A board that is pinned to them waits if they change.
 INSTRUCTIONS = """\
@@ -41,28 +40,6 @@ _SCHEMA = {
 _FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": _SCHEMA}}
 # Servers read <|im_end|>, </s> and [INST] as the marks between a chat's turns, wherever they stand.
 _MARK = re.compile(r"<(?=[^\s\d=])|\[(?=/?[A-Za-z_]{3,}\])")
-_WRAPPED = re.compile(r"(?:(?:(?!</think>).)*</think>)?\s*(?:```(?:json)?)?(.*?)(?:```)?", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Ruling:
-    correct: bool
-    reason: str
-
-    def __str__(self) -> str:
-        return json.dumps(vars(self))
-
-
-def read_ruling(reply: str) -> Ruling | None:
-    """The whole reply, after any thinking, must be the object. One that is only quoted may be the answer's own."""
-    wrapped = _WRAPPED.fullmatch(reply.strip())
-    for text in (reply, wrapped[1] if wrapped else ""):
-        with suppress(ValueError, RecursionError):
-            pairs = json.loads(text, object_pairs_hook=tuple)
-            said = [value for key, value in pairs if key == "correct"] if isinstance(pairs, tuple) else []
-            if len(said) == 1 and isinstance(said[0], bool):
-                return Ruling(said[0], as_text(str(dict(pairs).get("reason", ""))))
-    return None
 
 
 def chat_about(case: Case) -> Messages:

@@ -3,7 +3,7 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 
-from grading.judge.endpoint import Ruling, read_ruling
+from grading.judge.rulings import Ruling, read_ruling
 from leaderboard.benchmarks.models import Track
 from leaderboard.submissions.models import Submission
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from grading.endpoints.transcripts import TRIES
-from grading.judge.endpoint import Ruling
+from grading.judge.rulings import Ruling
 from grading.problems import BadInput
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit

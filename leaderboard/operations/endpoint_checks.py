@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from grading.endpoints.client import complete, connect
 from grading.endpoints.models import RemoteModel, endpoint_names, read_endpoint
-from grading.judge.endpoint import TRIAL, EndpointJudge, chat_about, read_ruling
+from grading.judge.endpoint import TRIAL, EndpointJudge, chat_about
+from grading.judge.rulings import read_ruling
 from grading.problems import Finding, Unavailable
 
 

@@ -14,13 +14,12 @@ import httpx
 
 from grading.problems import BadInput, Problem, Unavailable
 from grading.terminal import tell
-from leaderboard.cli.client.showing import plain
+from leaderboard.cli.client.showing import Answer, plain, problems_in
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 PAUSES = (1, 2, 4, 8, 15, 30)
 _TEMPORARY_FAILURES = (502, 503, 504)
 
-Answer = dict[str, Any]
 Progress = Callable[[int, int], None]
 
 
@@ -109,10 +108,6 @@ class Connection:
         if response.is_error or "json" not in response.headers.get("Content-Type", ""):
             raise BadInput(f"{self.url} answered {response.status_code}, and not as Proctor does. Check PROCTOR_URL.")
         return response.json()
-
-
-def problems_in(answer: Answer) -> list[Problem]:
-    return [Problem(each["severity"], plain(each["message"]), plain(each["where"])) for each in answer["problems"]]
 
 
 def track_route(address: str, phase: str = "") -> str:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from grading.problems import BadInput, error
 from grading.terminal import tell
-from leaderboard.cli.client.connection import Answer, problems_in
-from leaderboard.cli.client.showing import plain
+from leaderboard.cli.client.showing import Answer, plain, problems_in
 
 
 def show_plan(plan: Answer) -> None:

@@ -13,8 +13,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from grading.limits import describe_size
 from grading.problems import BadInput, error
 from grading.terminal import progress_bar, tell
-from leaderboard.cli.client.connection import Answer, Connection
-from leaderboard.cli.client.showing import describe_status, plain
+from leaderboard.cli.client.connection import Connection
+from leaderboard.cli.client.showing import Answer, describe_status, plain
 
 _ENDINGS = {".gz", ".bz2", ".xz", ".tgz", ".zip", ".tar", ".json", ".jsonl", ".csv", ".tsv", ".txt", ".toml"}
 

@@ -7,7 +7,10 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from grading.problems import Problem
 from grading.terminal import tell
+
+Answer = dict[str, Any]
 
 _BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
@@ -17,6 +20,10 @@ def plain(text: str) -> str:
         return unicodedata.category(letter) in ("Cc", "Cs") or unicodedata.bidirectional(letter) in _BIDI_CONTROLS
 
     return "".join(" " if steers(letter) else letter for letter in text)
+
+
+def problems_in(answer: Answer) -> list[Problem]:
+    return [Problem(each["severity"], plain(each["message"]), plain(each["where"])) for each in answer["problems"]]
 
 
 def print_json(answer: object) -> None:

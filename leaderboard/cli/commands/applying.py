@@ -12,9 +12,8 @@ import typer
 
 from grading.problems import BadInput
 from grading.terminal import progress_bar, tell
-from leaderboard.cli.client.connection import Answer, Connection, problems_in
 from leaderboard.cli.client.plans import conclude, show_plan
-from leaderboard.cli.client.showing import plain
+from leaderboard.cli.client.showing import Answer, plain, problems_in
 from leaderboard.cli.site import needing_database, open_site
 
 app = typer.Typer()
@@ -49,6 +48,7 @@ def pull(
 ) -> None:
     """Write a benchmark as a folder that `proctor apply` takes. It holds the hidden labels."""
     from leaderboard.catalogue.file.unpacking import write_folder
+    from leaderboard.cli.client.connection import Connection
 
     try:
         if remote:
@@ -85,6 +85,7 @@ def apply_here(folder: Path, dry_run: bool = False, yes: bool = False) -> None:
 
 def _apply_there(path: Path, dry_run: bool, yes: bool) -> None:
     from leaderboard.catalogue.file.folders import Folder
+    from leaderboard.cli.client.connection import Connection
 
     folder, site, say = Folder(path), Connection(), _Sayer()
     route = f"{_route(folder.top.take('slug', str))}/apply"

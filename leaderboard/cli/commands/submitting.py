@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,6 @@ from grading.problems import BadInput, Unavailable
 from grading.terminal import show_problems, tell
 from leaderboard.cli.client import showing
 from leaderboard.cli.commands.browsing import Phase
-
-if TYPE_CHECKING:
-    from leaderboard.cli.client.connection import Answer
 
 app = typer.Typer()
 PANEL = "Take part"
@@ -57,7 +54,7 @@ def check(
         answer = sending.follow_check(site, sent)
         if "ok" not in answer:
             raise Unavailable("The site's workers lack something that this check needs. Try again later.")
-        show_problems(connection.problems_in(answer))
+        show_problems(showing.problems_in(answer))
         if as_json:
             showing.print_json(answer | {"track": address})
         else:
@@ -186,11 +183,11 @@ def cancel(id: Id, as_json: Json = False) -> None:
     _report(Connection().post(f"/submissions/{id}/cancel"), False, as_json)
 
 
-def _report(submission: "Answer", waited: bool, as_json: bool) -> int:
+def _report(submission: showing.Answer, waited: bool, as_json: bool) -> int:
     """Print it, and give the exit code."""
-    from leaderboard.cli.client import connection, sending
+    from leaderboard.cli.client import sending
 
-    show_problems(connection.problems_in(submission))
+    show_problems(showing.problems_in(submission))
     (showing.print_json if as_json else showing.print_submission)(submission)
     if sending.is_under_way(submission) or submission["status"] == "waiting":
         tell(f"Follow it with: proctor status {submission['id']} --wait")

@@ -16,8 +16,9 @@ from grading.endpoints.meters import Meter
 from grading.endpoints.models import find_model, offered_models
 from grading.endpoints.transcripts import TRIES, Transcript
 from grading.judge.cases import Case
-from grading.judge.endpoint import EndpointJudge, chat_about, read_ruling
+from grading.judge.endpoint import EndpointJudge, chat_about
 from grading.judge.protocol import NoVerdict
+from grading.judge.rulings import read_ruling
 from grading.problems import Unavailable
 from leaderboard.cli.main import build_app
 from tests.endpoints import DROP, HANG, KEY, NAME, TOKENS, by_containment, completion, failure, ruling

@@ -200,10 +200,10 @@ def test_bad_input_exits_2_with_its_cause_and_spends_nothing(proctor, track, mon
     assert cause in done.err
 
 
-def test_the_client_imports_no_django():
+def test_the_command_starts_without_httpx_and_the_client_without_django():
     code = (
-        "import sys, leaderboard.cli.client.sending, leaderboard.cli.main as cli; cli.build_app();"
-        "sys.exit(any(name in sys.modules for name in ('django', 'torch', 'numpy')))"
+        "import sys, leaderboard.cli.main as cli; cli.build_app(); assert 'httpx' not in sys.modules;"
+        "import leaderboard.cli.client.sending; assert not {'django', 'torch', 'numpy'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 

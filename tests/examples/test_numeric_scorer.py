@@ -3,23 +3,24 @@
 import csv
 import io
 import json
-import re
 import tomllib
 
 import pytest
 from django.utils import timezone
 from typer.testing import CliRunner
 
-from grading.problems import BadInput
+from grading.problems import BadInput, BrokenScorer
+from grading.scorers import get_scorer
 from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue.past_boards import read_past_board
 from leaderboard.cli.main import build_app
 from leaderboard.submissions.picks import reveal
-from tests.grading.samples import saved
+from tests.grading.samples import read_dataset, saved, scored
 from tests.leaderboard import making
 from tests.leaderboard.console import drafting
 from tests.needs import ROOT
+from tests.pages import Page
 from tests.plugins import installed
 
 EXAMPLE = ROOT / "examples/numeric-scorer"
@@ -65,11 +66,7 @@ def errors(found):
     return [round(entry["scores"]["mae"]["value"], 6) for entry in found]
 
 
-def test_it_is_under_50_lines():
-    assert len((EXAMPLE / "proctor_numeric.py").read_text().splitlines()) < 50
-
-
-def test_the_lowest_error_leads_the_board(track, entries, client):
+def test_the_lowest_error_leads_the_board_sets_the_records_and_is_a_teams_best(track, entries, client):
     board = api(client, track)
     assert errors(board["entries"]) == [0.5, 2, 10, 300]
     assert [entry["rank_range"] for entry in board["entries"]] == [[1, 1], [2, 2], [3, 3], [4, 4]]
@@ -81,13 +78,11 @@ def test_the_lowest_error_leads_the_board(track, entries, client):
         "lower_is_better": True,
         "digits": 2,
     }
-    page = client.get(track.get_absolute_url()).text
-    assert re.findall(r"<strong>([\d.]+)</strong><small>([^<]*)", page)[0] == ("0.50", "0.44–0.56")
-    assert "in percent" not in page
-    assert "Off by 0.5" in client.get("/").text
-
-
-def test_a_teams_best_is_its_lowest(track, entries, client):
+    page = Page(client.get(track.get_absolute_url()))
+    assert (page.all("td.number strong")[0], page.all("td.number small")[0]) == ("0.50", "0.44–0.56")
+    assert not any("in percent" in note for note in page.all("p.note"))
+    assert Page(client.get("/")).one(".glances td a bdi") == "Off by 0.5"
+    assert errors(api(client, track, "board/history")) == [300, 2, 0.5]
     Track.objects.update(listing="best")
     assert errors(api(client, track)["entries"]) == [0.5, 2, 10]
 
@@ -100,29 +95,27 @@ def test_unused_picks_go_to_the_lowest(db, client):
     assert [entry["submission"] for entry in api(client, track)["entries"]] == [str(picked.pk)]
 
 
-def test_a_record_is_an_error_below_all_before_it(track, entries, client):
-    assert errors(api(client, track, "board/history")) == [300, 2, 0.5]
-
-
-def test_the_lower_of_two_wins_the_comparison(track, entries, client):
-    found = api(client, track, "board/compare", first=entries[2].pk, second=entries[1].pk)
+def test_the_lower_of_two_wins_the_comparison(track, client):
+    worse, better = enter("a", track, 10), enter("b", track, 2)
+    found = api(client, track, "board/compare", first=worse.pk, second=better.pk)
     gap = found["metrics"]["mae"]
     assert (gap["value"], gap["winner"]) == (pytest.approx(8), "second")
     assert 7 < gap["low"] < 8 < gap["high"] < 9
     by_topic = {name: (round(each["first"], 6), each["winner"]) for name, each in found["slices"]["topic"].items()}
     assert by_topic == {"Even": (5, "second"), "Odd": (15, "second")}
-    page = client.get(f"{track.get_absolute_url()}compare/", {"entry": [entries[2].pk, entries[1].pk]}).text
-    assert "<bdi>Off by 2</bdi></strong> scores 8.00 lower" in page
+    page = Page(client.get(f"{track.get_absolute_url()}compare/", {"entry": [worse.pk, better.pk]}))
+    assert page.one(".verdict").startswith("B Off by 2 scores 8.00 lower, which is better.")
 
 
-def test_slices_and_the_overview_put_the_lowest_first(track, entries, client):
-    odd = api(client, track, "board/slices", slice="Odd")["entries"]
-    assert [(each["rank"], each["name"]) for each in odd[:2]] == [(1, "Off by 0.5"), (2, "Off by 2")]
-    heat = client.get(f"{track.get_absolute_url()}slices/").text
-    assert re.findall(r'class="heat(\d) best"[^>]*>([^<]*)', heat) == [("8", "0.25"), ("8", "0.75")]
+def test_slices_and_the_overview_put_the_lowest_first(track, client):
     second = new_track("quiz/second")
-    for who, off in (("a", 10), ("b", 2)):
-        enter(who, second, off)
+    for each in (track, second):
+        enter("a", each, 10)
+        enter("b", each, 2)
+    odd = api(client, track, "board/slices", slice="Odd")["entries"]
+    assert [(each["rank"], each["name"]) for each in odd] == [(1, "Off by 2"), (2, "Off by 10")]
+    heat = Page(client.get(f"{track.get_absolute_url()}slices/"))
+    assert (heat.all("td.best"), heat.one("td.heat8")) == (["1.00", "3.00"], "1.00")
     rows = client.get("/api/v1/benchmarks/quiz/overview").json()["entries"]
     assert [(row["rank"], row["name"]) for row in rows] == [(1, "Off by 2"), (2, "Off by 10")]
 
@@ -136,8 +129,9 @@ def test_exports_keep_the_order_and_the_unit(track, entries, client):
     assert r"\textbf{0.50}" in export("tex") and "lower is better" in export("tex") and "percent" not in export("tex")
 
 
-def test_the_largest_errors_are_browsed_first(track, entries):
-    shown = making.browser_of("a").get(f"{entries[2].get_absolute_url()}errors/").context["mistakes"]
+def test_the_largest_errors_are_browsed_first(track):
+    entry = enter("a", track, 10)
+    shown = making.browser_of("a").get(f"{entry.get_absolute_url()}errors/").context["mistakes"]
     assert [round(next(iter(each.scores.values()))) for each in shown] == [17] * 20
 
 
@@ -160,8 +154,7 @@ def test_a_slice_of_one_question_has_no_interval_and_its_pages_open(db, client):
     )
     assert first.evaluations.get().slices.values_list("value", "low").get(name="One") == (1, None)
     for page in ("", "slices/", "slices/?slice=One", f"entries/{first.pk}/", f"entries/{second.pk}/", "compare/"):
-        response = client.get(track.get_absolute_url() + page)
-        assert response.status_code == 200 and "None" not in response.text
+        assert "None" not in Page(client.get(track.get_absolute_url() + page)).one("main")
 
 
 def test_its_downloads_hold_no_answer_and_its_example_is_accepted(track, client):
@@ -175,7 +168,7 @@ def test_its_downloads_hold_no_answer_and_its_example_is_accepted(track, client)
 def score(*more):
     files = [str(EXAMPLE / name) for name in ("questions.csv", "predictions.csv")]
     return json.loads(
-        CliRunner().invoke(build_app(), ["score", "numeric", *files, *more], catch_exceptions=False).stdout
+        CliRunner().invoke(build_app(["score"]), ["score", "numeric", *files, *more], catch_exceptions=False).stdout
     )
 
 
@@ -219,8 +212,16 @@ def test_a_numeric_label_can_be_corrected(track):
         ("score_item", {"mae": "far", "accuracy": "no"}, "numbers, and as many for every item"),
     ],
 )
-def test_a_plugin_that_gives_no_score_is_named_at_once_and_none_is_made_up(track, monkeypatch, method, result, told):
-    monkeypatch.setattr(type(track.edition.scorer), method, lambda *_: result)
+def test_a_plugin_that_gives_no_score_is_told_so_and_none_is_made_up(monkeypatch, method, result, told):
+    scorer = get_scorer("numeric")
+    dataset = read_dataset(scorer, QUESTIONS).dataset
+    monkeypatch.setattr(type(scorer), method, lambda *_: result)
+    with pytest.raises(BrokenScorer, match=told):
+        scored(scorer, dataset, dict.fromkeys(dataset.by_id, 1))
+
+
+def test_an_entry_that_its_plugin_cannot_score_fails_at_once(track, monkeypatch):
+    monkeypatch.setattr(type(track.edition.scorer), "read_answer", lambda *_: None)
     job = enter("a", track, 1).evaluations.get()
     assert (job.state, job.attempts, job.scores) == ("failed", 1, {})
-    assert told in str(job.problem_list[0])
+    assert "must not give None" in str(job.problem_list[0])

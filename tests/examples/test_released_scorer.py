@@ -19,7 +19,8 @@ def track(db, tmp_path):
 def test_its_entries_are_graded_sliced_and_ranked(track, client):
     evaluation = making.graded("a", track, (EXAMPLE / "predictions.csv").read_bytes()).evaluations.get()
     assert dict(evaluation.slices.values_list("name", "value")) == {"Arithmetic": 100, "Geometry": 50}
-    assert "75.000" in client.get(track.get_absolute_url()).text
+    (entry,) = client.get(making.api_path(track, "board")).json()["entries"]
+    assert (entry["rank"], entry["scores"]["accuracy"]["value"]) == (1, 75)
 
 
 def test_its_questions_come_without_answers(track, client):

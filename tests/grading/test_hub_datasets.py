@@ -54,6 +54,6 @@ def test_a_name_that_means_no_one_set_is_refused(tmp_path, typed, options, messa
 
 def test_the_command_scores_on_a_hub_dataset_and_warns_of_answers_that_are_the_keys():
     with saved({row["id"]: row["answerKey"] for row in EXAMS_ROWS}) as path:
-        done = CliRunner().invoke(build_app(), ["score", "exams", "hf://datasets/a/b/all", str(path)])
+        done = CliRunner().invoke(build_app(["score"]), ["score", "exams", "hf://datasets/a/b/all", str(path)])
     assert json.loads(done.stdout)["overall"]["correct"] == 4
     assert COMMIT in done.stderr and "equal the references throughout" in done.stderr

@@ -20,6 +20,7 @@ from tests.grading.simulations import WORLDS, coverage, false_positives, narrowe
 
 each_world = pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.name)
 LARGE = [world for world in WORLDS if world.clusters >= 150]
+DOZENS = [world for world in WORLDS if world.clusters == 12]
 scored_items = st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1), st.integers(0, 6)), min_size=1, max_size=30)
 
 
@@ -146,12 +147,12 @@ def test_intervals_hold_the_truth_about_95_percent_of_the_time_where_plain_ones_
     assert plain < 86
 
 
-@each_world
+@pytest.mark.parametrize("world", [each for each in WORLDS if each not in DOZENS], ids=lambda world: world.name)
 def test_equal_systems_are_told_apart_about_5_percent_of_the_time(world):
     assert (3.5 if world in LARGE else 1.5) < false_positives(world, 1_500) < 8
 
 
-@pytest.mark.parametrize("world", [WORLDS[1], WORLDS[6]], ids=lambda world: world.name)
+@pytest.mark.parametrize("world", DOZENS, ids=lambda world: world.name)
 def test_a_dozen_unequal_clusters_do_not_make_the_test_eager(world):
     assert 4.5 < false_positives(world, 6_000) < 5.7
 

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from grading.problems import BadInput
 from leaderboard.cli.main import build_app
 
+APP = build_app(["score"])
 CASES = sorted(Path(__file__).with_name("cases").iterdir())
 
 
@@ -16,10 +17,10 @@ CASES = sorted(Path(__file__).with_name("cases").iterdir())
 def test_a_file_is_scored_rightly_or_refused_with_its_cause(folder, monkeypatch):
     monkeypatch.chdir(folder)
     case = json.loads(Path("case.json").read_text())
-    done = CliRunner().invoke(build_app(), case["args"])
+    done = CliRunner().invoke(APP, case["args"])
     if isinstance(done.exception, BadInput):
         assert all(word in str(done.exception) for word in case["refusal_names"])
         if "then" not in case:
             return
-        done = CliRunner().invoke(build_app(), case["args"] + case["then"])
+        done = CliRunner().invoke(APP, case["args"] + case["then"])
     assert json.loads(done.stdout).items() >= case["expect"].items()

@@ -1,17 +1,16 @@
 """One plain meaning, or a question that says how to answer it."""
 
 import json
-import shlex
 import zipfile
 from functools import partial
 
 import pytest
 
-from grading.reading.fields import Undecided
 from grading.reading.records import as_number
 from grading.reading.rules import first_rules
 from grading.scorers import stored_scorer
 from grading.scorers.files import predictions_in
+from tests.grading.reading.runs import GIVEN, KEYS, log, offered
 from tests.grading.samples import (
     EXAMS,
     OPEN_QA,
@@ -29,21 +28,6 @@ from tests.grading.samples import (
     saved,
     zipped,
 )
-
-KEYS = {"q1": "B", "q2": "C", "3": "E", "q4": "A"}
-GIVEN = {"q1": "B", "q2": "A", "3": "E", "q4": "C"}
-
-
-def log(**makers):
-    return [{"id": key, **{name: make(key) for name, make in makers.items()}} for key in KEYS]
-
-
-def offered(read, content, **options):
-    with pytest.raises(Undecided) as refused:
-        read(content, **options)
-    choices = [f"{each.role}={each.path}" for each in refused.value.candidates]
-    assert [shlex.split(line.rpartition("--field ")[2])[0] for line in str(refused.value).splitlines()[1:]] == choices
-    return choices
 
 
 @pytest.mark.parametrize("reference", ["answer", "answerKey", "label", "output"])

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from grading.limits import MIB, Limits
-from tests.grading.reading.test_fields import GIVEN, offered
+from grading.reading.conversion import converting_once
+from tests.grading.reading.runs import GIVEN, offered
 from tests.grading.samples import EXAMS, EXPMRC, exams_set, lines, read_dataset, read_exams, refusal, said, zipped
 
 WRITTEN = {path.name: path.read_bytes() for path in Path(__file__).with_name("written").iterdir()}
@@ -19,6 +20,7 @@ LAYOUTS = json.loads(WRITTEN["pandas.json"])
 
 
 @pytest.mark.parametrize("name", ["inspect.eval", "inspect.json.gz", "pandas.xlsx", "pandas.parquet"])
+@converting_once()
 def test_a_tools_file_is_read_as_it_stands(name):
     predictions = read_exams(WRITTEN[name], limits=Limits(archive_files=10))
     assert (predictions.answers, predictions.warnings) == (GIVEN, ())

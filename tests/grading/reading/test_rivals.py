@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.grading.reading.test_fields import GIVEN, KEYS, log, offered
+from tests.grading.reading.runs import GIVEN, KEYS, log, offered
 from tests.grading.samples import (
     CLASSIFICATION,
     EXAMS,

@@ -12,6 +12,7 @@ from tests.grading.samples import EXAMS_ROWS, exams_set, lines, read_exams, refu
     ("given", "label"),
     [
         ([0.3, 0.3, 0.3, 0.1, 0], "A"),
+        ([0.1, 0.4, 0.4, 0.1], "B"),
         ([0, 0, 0, 0, 0], "A"),
         ([-2, -1, -3, -4, float("-inf")], "B"),
         ([-2, -1, -3, -4, None], "B"),

@@ -117,8 +117,3 @@ def test_a_name_typed_in_another_way_is_the_same_slice():
     sheet = "id,question,A,B,key,grade,subject,language\n1,?,x,y,A,12.0,BIOLOGY.,ｂｇ\n"
     (item,) = read_dataset(EXAMS, sheet).dataset.items
     assert (item.slices, item.question["grade"]) == (exams_set.items[0].slices, 12)
-
-
-def test_of_equal_scores_the_first_is_the_answer():
-    key = exams_set.items[0].id
-    assert read_predictions(EXAMS, exams_set, lines([{key: [0.1, 0.4, 0.4, 0.1]}])).answers == {key: "B"}

@@ -49,12 +49,15 @@ def test_yes_and_no_get_no_partial_credit(reference, answer, f1):
     assert item_scores({"h1": answer}, dataset)["f1"] == f1
 
 
-@pytest.mark.parametrize("facts", [["Vel", 1], [["Vel", "first"]], [["Vel", 1, 2]], [[["Vel"], 1]], "Vel"])
-def test_facts_of_another_shape_are_refused(facts):
-    assert (
-        "sentence's number" in (message := refusal(item_scores, [{"id": "h1", "answer": "Orn", "sp": facts}]))
-        or "list of pairs" in message
-    )
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [
+        ([["Vel", "first"]], "needs a sentence's number"),
+        *((each, "list of pairs") for each in (["Vel", 1], [["Vel", 1, 2]], [[["Vel"], 1]], "Vel")),
+    ],
+)
+def test_facts_of_another_shape_are_refused(facts, message):
+    assert message in refusal(item_scores, [{"id": "h1", "answer": "Orn", "sp": facts}])
 
 
 def test_the_hubs_parallel_lists_give_the_same_set():

@@ -56,8 +56,10 @@ def columns_among(present: set[str]) -> list[str]:
 
 
 def hold_scores(columns: Sequence[str], entries: Sequence[Match]) -> bool:
-    """Whether the columns hold numbers: columns A, B, C may hold the choices' texts instead."""
-    cells = (record.fields.get(name) for _, record in entries for name in columns[:2])
+    """Columns A, B, C may hold the choices' texts, so they must have only numbers. Under p_a, p_b, most will do."""
+    cells = [record.fields.get(name) for _, record in entries for name in columns[:2]]
+    if columns and columns[0][:-1] in SCORE_WORDS and current_rules():
+        return 2 * sum(as_number(cell, small=True) is not None for cell in cells) > len(cells)
     return bool(columns) and are_scores(cells)
 
 

@@ -56,6 +56,20 @@ def test_the_quick_way_gives_the_readers_label_and_only_where_it_would_not_warn(
     assert ([read(*entry) for entry in entries], report.problems()) == ([label for _, label in taken], ())
 
 
+@pytest.mark.parametrize("key", ["", ",label"])
+def test_one_bad_row_does_not_hide_that_columns_hold_scores(key):
+    def table(first):
+        rows = (f"q1,{first}", "q2,0.2,0.7,0.1,", "q4,0.1,0.1,0.1,0.7")
+        return f"id,p_a,p_b,p_c,p_d{key}\n" + "".join(f"{row}{key and ',A'}\n" for row in rows)
+
+    assert 'Line 2: Each choice\'s score must be a number, and one is "#N/A"' in refusal(
+        read_exams, table("#N/A,1,0,0")
+    )
+    blank = read_exams(table(",,,"))
+    assert blank.answers == {"q1": "", "q2": "B", "q4": "D"}
+    assert "Line 2: An empty list of scores" in said(blank)
+
+
 def test_too_few_scores_get_a_warning():
     assert "2 scores for the 4 choices" in said(read_exams({"q1": [0.1, 0.9]}))
 

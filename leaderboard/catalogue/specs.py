@@ -49,6 +49,8 @@ class SampleEntry:
     cohort: str = ""
     ensemble: bool = False
     trained_on_dev: bool = False
+    days_ago: int = 0
+    """How long before the demo was made it is dated."""
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,38 @@
-"""The sample benchmark of school questions in four languages."""
+"""The sample of a close race: school questions in four languages, in two phases."""
 
 from dataclasses import dataclass, replace
-from statistics import mode
+from datetime import UTC, datetime, timedelta
+from random import Random
 from string import ascii_uppercase
 
 from grading.datasets import Dataset
 from grading.scorers.exams import ExamsScorer
 from leaderboard.catalogue.samples import simulation
-from leaderboard.catalogue.samples.simulation import BASELINES, SIMULATIONS
+from leaderboard.catalogue.samples.simulation import BASELINES
 from leaderboard.catalogue.samples.sources import Block, as_dataset, json_document, json_lines, read_blocks
 from leaderboard.catalogue.specs import BenchmarkSpec, SampleEntry, TrackSpec
 
 LANGUAGES = {"de": "German", "it": "Italian", "bg": "Bulgarian", "ar": "Arabic"}
+
+_EVALUATION_DAYS = 42
+# By team and attempt: how many days ago it was entered, and the percent that it gets right in each of LANGUAGES.
+_PRACTICE = {"X0": (58, (50, 50, 40, 30)), "Y0": (53, (40, 40, 50, 60)), "Z0": (47, (60, 50, 60, 50))}
+_RACE = {
+    "X1": (37, (56, 52, 38, 31)),
+    "Y1": (32, (44, 46, 58, 62)),
+    "Z1": (29, (50, 48, 48, 46)),
+    "X2": (25, (75, 73, 52, 42)),
+    "Y2": (19, (56, 58, 75, 79)),
+    "Z2": (13, (81, 81, 81, 79)),
+    "X3": (7, (98, 94, 77, 65)),
+    "Y3": (2, (73, 79, 92, 98)),
+}
+_WHAT_TO_SEE = """\
+Three sample teams took the lead in turn, as the chart below shows. See who is best
+[in each language](/benchmarks/sample-exams/multilingual/slices/?by=language), and
+[where the top two differ](/benchmarks/sample-exams/multilingual/compare/).
+Then go on to [Sample 2](/benchmarks/sample-open-qa/test/).
+"""
 
 
 @dataclass(frozen=True)
@@ -30,54 +51,74 @@ class Question:
 
 def sample_exams() -> BenchmarkSpec:
     test_blocks, dev_blocks = read_blocks("exams.txt")
-    questions = _questions(test_blocks, "test")
-    test, dev = _dataset(questions), _dataset(_questions(dev_blocks, "dev"))
+    test, dev = _questions(test_blocks, "test"), _questions(dev_blocks, "dev")
+    opening = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(_EVALUATION_DAYS)
+    first = _entry("First choice", BASELINES, test, [0] * len(test))
+    longest = _entry("Longest choice", BASELINES, test, [q.choices.index(max(q.choices, key=len)) for q in test])
+    baselines = replace(first, days_ago=41), replace(longest, days_ago=40)
+    race = {name: _simulated(test, name, *plan) for name, plan in _RACE.items()}
+    to_try = _simulated(test, "W1", 0, (90, 88, 88, 86))
 
-    def entry(name: str, picks: list[int], organisation: str = SIMULATIONS) -> SampleEntry:
-        answers = {q.id: [int(index == pick) for index in range(5)] for q, pick in zip(questions, picks, strict=True)}
-        return SampleEntry(name, organisation, "sample-exams-predictions.json", json_document(answers))
-
-    def simulated(percent: int, run: str = "") -> SampleEntry:
-        return entry(f"Simulated, {percent}% right{run}", _simulate(questions, percent, run))
-
-    voters = [_simulate(questions, 80, seed) for seed in "abc"]
-    vote = replace(entry("Vote of three simulations", list(map(mode, zip(*voters, strict=True)))), ensemble=True)
-    longest = entry("Longest choice", [q.choices.index(max(q.choices, key=len)) for q in questions], BASELINES)
-    first = entry("First choice", [0] * len(questions), BASELINES)
-    strong, to_try = simulated(80), simulated(85)
-    weak = replace(simulated(55), trained_on_dev=True)
-
-    multilingual = TrackSpec(
+    evaluation = TrackSpec(
         slug="multilingual",
         title="Multilingual",
-        description="Pick the right choice for every question. The labels are hidden.",
+        description="",
         scorer=ExamsScorer.name,
         settings={},
-        test=test,
-        dev=dev,
-        entries=(first, longest, weak, strong, simulated(80, ", second seed"), vote),
+        test=_dataset(test),
+        dev=_dataset(dev),
+        entries=(*baselines, *race.values()),
         file_to_try=to_try,
+        phase="evaluation",
+        # With no closing time, it still takes uploads when the demo is started again months later.
+        rules={
+            "phase": "evaluation",
+            "phase_description": _WHAT_TO_SEE,
+            "position": 1,
+            "opens_at": opening,
+            "show_slices": True,
+        },
     )
-    cohorts = ((first, "none"), (longest, "none"), (strong, "none"), (weak, "it"), (vote, "it"), (simulated(70), "bg"))
+    practice = replace(
+        evaluation,
+        test=_dataset(dev),
+        dev=None,
+        labels_public=True,
+        entries=tuple(_simulated(dev, name, *plan) for name, plan in _PRACTICE.items()),
+        file_to_try=None,
+        phase="practice",
+        rules={
+            "phase": "practice",
+            "phase_description": "Teams practised here on the dev set. The race is in the next phase, Evaluation.",
+            "opens_at": opening - timedelta(21),
+            "closes_at": opening,
+        },
+    )
+    cohorts = {"none": (*baselines, race["Z1"], race["Z2"]), "it": (race["X2"], race["X3"]), "bg": (race["Y2"],)}
     cross_lingual = replace(
-        multilingual,
+        evaluation,
         slug="cross-lingual",
         title="Cross-lingual",
         description="Declare the language that you trained on, or `none`. Its questions are left out of your score.",
         settings={"cross_lingual": True},
-        entries=tuple(replace(each, cohort=cohort) for each, cohort in cohorts),
+        entries=tuple(replace(each, cohort=cohort) for cohort, entries in cohorts.items() for each in entries),
         file_to_try=replace(to_try, cohort="none"),
+        phase="",
+        rules={"show_slices": True},
     )
     return BenchmarkSpec(
         slug="sample-exams",
-        title="Sample: school exams",
-        summary="Multiple-choice school questions in Arabic, Bulgarian, German and Italian, scored as EXAMS is.",
-        description=f"Each question comes in four languages, and is scored by accuracy.\n{simulation.NOTICE}",
+        title="Sample 1: a close race",
+        summary="Start here. Three simulated teams take school exams in four languages. Is the leader really ahead?",
+        description=(
+            "Pick the right choice for each school question. Every question comes in Arabic, Bulgarian, German and "
+            f"Italian, and is scored by accuracy, as EXAMS is.\n{simulation.NOTICE}"
+        ),
         rules=simulation.RULES,
         citation="",
         links=(),
         is_sample=True,
-        tracks=(multilingual, cross_lingual),
+        tracks=(practice, evaluation, cross_lingual),
     )
 
 
@@ -108,10 +149,21 @@ def _dataset(questions: list[Question]) -> Dataset:
     return Dataset(tuple(clustered), dataset.about)
 
 
-def _simulate(questions: list[Question], percent: int, run: str) -> list[int]:
-    seed = f"{percent}{run}"
-    right = simulation.lucky(len(questions), percent / 100, seed)
-    return [
-        q.key if knows else simulation.wrong_choice(len(q.choices), q.key, seed + q.id)
-        for q, knows in zip(questions, right, strict=True)
-    ]
+def _entry(name: str, organisation: str, questions: list[Question], picks: list[int]) -> SampleEntry:
+    answers = {q.id: [int(index == pick) for index in range(5)] for q, pick in zip(questions, picks, strict=True)}
+    return SampleEntry(name, organisation, "sample-exams-predictions.json", json_document(answers))
+
+
+def _simulated(questions: list[Question], name: str, days_ago: int, percents: tuple[int, ...]) -> SampleEntry:
+    """In each language it knows the easiest questions. As with real systems, all find much the same ones hard."""
+
+    def difficulty(question: Question) -> float:
+        return Random(question.cluster).random() + Random(name + question.id).random()
+
+    known = []
+    for language, percent in zip(LANGUAGES, percents, strict=True):
+        asked = sorted((q for q in questions if q.language == language), key=difficulty)
+        known += asked[: round(len(asked) * percent / 100)]
+    picks = [q.key if q in known else simulation.wrong_choice(len(q.choices), q.key, name + q.id) for q in questions]
+    entry = _entry(f"Simulation {name}", f"Sample team {name[0]}", questions, picks)
+    return replace(entry, days_ago=days_ago, ensemble=name == "Z2", trained_on_dev=name == "Z1")

@@ -33,11 +33,14 @@ Answer = dict[str, str]
 
 
 def sample_expmrc() -> BenchmarkSpec:
-    span = "Answer with a span of the passage. This track's labels are public, so you can look through your errors."
+    span = (
+        "Answer with a span of the passage. This track's labels are public: log in as `demo-participant`, submit the "
+        "file that the demo printed for it, and look through its errors."
+    )
     choice = "Answer with the letter of an option. The labels are hidden."
     return BenchmarkSpec(
         slug="sample-expmrc",
-        title="Sample: reading with evidence",
+        title="Sample 3: reading with evidence",
         summary="Questions on short English and Chinese passages, with the evidence for each, scored as ExpMRC is.",
         description=f"Answer each question, and quote the part of the passage that shows why.\n{simulation.NOTICE}",
         rules=simulation.RULES,
@@ -63,6 +66,12 @@ def _track(slug: str, title: str, description: str) -> TrackSpec:
     def simulated(percent: int) -> SampleEntry:
         return entry(f"Simulated, {percent}% right", _simulate(questions, percent))
 
+    entries = {
+        30: entry("First sentence", [_answer_from(q, q.sentences[0]) for q in questions], BASELINES),
+        23: entry("Word overlap", [_answer_from(q, _closest_sentence(q)) for q in questions], BASELINES),
+        14: replace(simulated(55), trained_on_dev=True),
+        4: simulated(80),
+    }
     return TrackSpec(
         slug=slug,
         title=title,
@@ -71,12 +80,7 @@ def _track(slug: str, title: str, description: str) -> TrackSpec:
         settings={},
         test=_dataset(slug, test),
         dev=_dataset(slug, dev),
-        entries=(
-            entry("First sentence", [_answer_from(q, q.sentences[0]) for q in questions], BASELINES),
-            entry("Word overlap", [_answer_from(q, _closest_sentence(q)) for q in questions], BASELINES),
-            replace(simulated(55), trained_on_dev=True),
-            simulated(80),
-        ),
+        entries=simulation.dated(entries),
         file_to_try=simulated(90),
     )
 

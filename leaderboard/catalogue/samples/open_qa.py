@@ -1,4 +1,4 @@
-"""The sample benchmark of open-ended questions."""
+"""The sample of marking: open-ended questions, on which exact match picks the wrong winner."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,15 @@ from grading.scorers.open_qa import OpenQAScorer
 from leaderboard.catalogue.samples import simulation
 from leaderboard.catalogue.samples.sources import as_dataset, json_lines, read_blocks
 from leaderboard.catalogue.specs import BenchmarkSpec, SampleEntry, TrackSpec
+
+_SENTENCE = "I think it is {}."
+_WHAT_TO_SEE = """\
+Each name says how many of its answers are really right. Exact match rejects a right answer in other words, and so picks
+the wrong winner. Marking the answers to half of the questions finds the right one.
+
+On a real board people give the marks. **Here they are simulated**, from how each answer was generated.
+[Mark some yourself](/console/marking/) as `demo-marker`, or go on to [Sample 3](/benchmarks/sample-expmrc/span/).
+"""
 
 
 @dataclass(frozen=True)
@@ -18,41 +27,57 @@ class Question:
 
 def sample_open_qa(judge: str | None) -> BenchmarkSpec:
     scorer = OpenQAScorer({"judge": judge} if judge else {})
-    (lines,), _ = read_blocks("open_qa.txt")
-    questions = [Question(text, references.split("; "), other, wrong) for text, references, other, wrong in lines]
+    questions = _questions()
 
     def entry(name: str, answers: list[str], organisation: str = simulation.SIMULATIONS) -> SampleEntry:
         rows = ({"question": q.text, "prediction": answer} for q, answer in zip(questions, answers, strict=True))
         return SampleEntry(name, organisation, "sample-open-qa-predictions.jsonl", json_lines(*rows))
 
+    entries = {
+        34: entry("Repeat the question", [q.text for q in questions], simulation.BASELINES),
+        30: entry("Simulated, 40% right", _simulate(questions, 40, reworded=0.2)),
+        24: entry("Simulated, 60% right, word for word", _simulate(questions, 60, reworded=0)),
+        17: entry("Simulated, ten guesses each time", _guesses(questions)),
+        11: entry("Simulated, 75% right, in sentences", list(map(_SENTENCE.format, _simulate(questions, 75, 0)))),
+        3: entry("Simulated, 90% right, in other words", _simulate(questions, 90, reworded=0.7)),
+    }
     track = TrackSpec(
         slug="test",
-        title="Test",
-        description="Answer each question in a few words. The reference answers are hidden.",
+        title="Open-ended questions",
+        description=_WHAT_TO_SEE,
         scorer=scorer.name,
         settings=scorer.settings,
         test=as_dataset(scorer, json_lines(*({"question": q.text, "answer": q.references} for q in questions))),
-        entries=(
-            entry("Repeat the question", [q.text for q in questions], simulation.BASELINES),
-            entry("Simulated, 55% right", _simulate(questions, 55, reworded=0.3)),
-            entry("Simulated, 70% right, in the reference's words", _simulate(questions, 70, reworded=0)),
-            entry("Simulated, 80% right, often in other words", _simulate(questions, 80, reworded=0.6)),
-            entry("Simulated, 80% right, in sentences", [f"I think it is {a}." for a in _simulate(questions, 80, 0)]),
-            entry("Simulated, ten guesses each time", _guesses(questions)),
-        ),
-        file_to_try=entry("Simulated, 90% right", _simulate(questions, 90, reworded=0.15)),
+        entries=simulation.dated(entries),
+        file_to_try=entry("Simulated, 85% right", _simulate(questions, 85, reworded=0.15)),
     )
     return BenchmarkSpec(
         slug="sample-open-qa",
-        title="Sample: open-ended questions",
-        summary="General-knowledge questions with free-text answers, scored by a judge model, exact match and F1.",
-        description=f"A right answer in other words fails exact match, but can pass the judge.\n{simulation.NOTICE}",
+        title="Sample 2: marked answers",
+        summary="Open-ended questions, on which simulated marks correct an automatic score and change the winner.",
+        description=f"Answer each question in a few words. The references are hidden.\n{simulation.NOTICE}",
         rules=simulation.RULES,
         citation="",
         links=(),
         is_sample=True,
         tracks=(track,),
+        # The secret draws the questions to mark, so every demo shows the same board.
+        fields={"secret": "sample"},
     )
+
+
+def right_answers() -> set[tuple[str, str]]:
+    """Each question with every right answer that a sample entry can give. The demo's marks are simulated from this."""
+    return {
+        (q.text, answer)
+        for q in _questions()
+        for answer in (q.references[0], q.paraphrase, _SENTENCE.format(q.references[0]))
+    }
+
+
+def _questions() -> list[Question]:
+    (lines,), _ = read_blocks("open_qa.txt")
+    return [Question(text, references.split("; "), other, wrong) for text, references, other, wrong in lines]
 
 
 def _guesses(questions: list[Question]) -> list[str]:

@@ -1,16 +1,24 @@
 """Seeded stand-ins for real systems, and the words that say so on a board."""
 
+from dataclasses import replace
 from random import Random
+
+from leaderboard.catalogue.specs import SampleEntry
 
 BASELINES = "Sample baselines"
 SIMULATIONS = "Sample simulations"
 
 NOTICE = """
 **This is a sample.** A language model wrote and labelled its few questions, to show how the site works. Its entries
-are simple baselines and seeded simulations, named as such, and its scores say nothing about any real system.
+are simple baselines and seeded simulations, with made-up teams and dates. They are graded like any upload, but their
+scores say nothing about any real system.
 """
 
 RULES = "There are none: upload whatever you like, and see what happens."
+
+
+def dated(by_days_ago: dict[int, SampleEntry]) -> tuple[SampleEntry, ...]:
+    return tuple(replace(entry, days_ago=days) for days, entry in by_days_ago.items())
 
 
 def lucky(count: int, share: float, seed: str) -> list[bool]:

@@ -45,15 +45,20 @@ def serve(
 
 @app.command(rich_help_panel=PANEL)
 def demo(port: Port = 8000, judge: JudgeOption = None) -> None:
-    """Run the site with sample benchmarks and entries."""
+    """Run the site with sample benchmarks and entries. Without --judge, it downloads nothing."""
     open_site()
     from leaderboard.catalogue.demo import set_up_demo
 
     server = _listen("127.0.0.1", port)
-    made = set_up_demo(judge)
-    lines = [f"Proctor's demo is at http://127.0.0.1:{port}/", "", "Sign up, or log in with one of these:"]
-    lines += [f"  {name}  {password}" for name, password in made.passwords.items()]
-    lines += ["", "Files to try uploading:", *(f"  {track}  {path}" for track, path in made.files_to_try.items())]
+    made, site = set_up_demo(judge), f"http://127.0.0.1:{port}"
+    lines = [f"Proctor's demo is at {site}/", "All of it is sample data, which takes a few seconds to be graded.", ""]
+    for number, (path, sight) in enumerate(made.tour, 1):
+        lines += [f"  {number}. {sight}", f"     {site}{path}"]
+    if not made.tour:
+        lines += ["An earlier demo's samples are here. For the new ones, set PROCTOR_DATA_DIR to an empty folder."]
+    lines += ["", "To upload, organise or mark, log in as:"]
+    lines += [f"  {name:16}  {password}" for name, password in made.passwords.items()]
+    lines += ["", "Files to try uploading:", *(f"  {track:35}  {path}" for track, path in made.files_to_try.items())]
     _run(server, "\n".join(lines))
 
 

@@ -13,7 +13,9 @@ from playwright.sync_api import expect
 
 from tests import inside
 from tests.browsers import log_in, serious_violations
+from tests.pages import Page
 from tests.sites import new_site, until
+from tests.stored.make import HERE as STORED
 from tests.tiny_judge import WORDS
 
 OPEN_QA = "sample-open-qa/test"
@@ -26,13 +28,24 @@ def demo(tmp_path_factory):
         yield site.start("demo", "--judge", folder / "judge")
 
 
+def entries_unread():
+    from leaderboard.marking.papers import unread
+
+    return unread().count()
+
+
 def test_workers_grade_the_samples_of_every_kind(demo):
     benchmarks = demo.http.get("/api/v1/benchmarks").json()
     tracks = [f"{each['slug']}/{track['slug']}" for each in benchmarks for track in each["tracks"]]
     assert len(benchmarks) == 3
     assert all(each["is_sample"] for each in benchmarks)
     for track in tracks:
-        assert until(lambda track=track: demo.board(track)["entries"], f"entries in {track}")[0]["rank"] == 1
+        until(lambda track=track: 1 in [each["rank"] for each in demo.board(track)["entries"]], f"a leader in {track}")
+
+
+def test_the_printed_tour_leads_to_pages(demo):
+    stops = re.findall(r"^  \d\. .+\n +(\S+)$", demo.log.read_text(), re.MULTILINE)
+    assert [demo.http.get(each).status_code for each in stops] == [200] * 4
 
 
 def test_the_file_to_try_is_scored(demo):
@@ -42,23 +55,38 @@ def test_the_file_to_try_is_scored(demo):
 
 
 def test_exact_match_ranks_under_a_banner_until_the_judge_is_there(demo, tiny_judge_folder):
-    page = f"/benchmarks/{OPEN_QA}/"
-    [reason] = until(lambda: demo.call(inside.judge_problems), "the reason")
-    banner = html.unescape(demo.http.get(page).text)
-    assert "has not loaded" in banner and reason not in banner
-    board = demo.board(OPEN_QA)
-    assert board["ranked_by"] == "exact_match"
-    assert all(entry["rank"] and "bem" not in entry["scores"] for entry in board["entries"])
+    """Marks rank the demo's own board, so a track without any shows what ranks meanwhile."""
+    track, rows = "waiting/main", [{"id": "q", "question": "Which word?", "answer": [WORDS[0]]}]
+    _, entrant = demo.call(inside.add_open_track, track, rows, str(demo.folder / "judge"))
+    demo.submit(entrant, track, json.dumps({"q": WORDS[0]}).encode()).raise_for_status()
+
+    def banners(track):
+        return Page(demo.http.get(f"/benchmarks/{track}/")).all(".banner.warning")
+
+    reason, *_ = until(lambda: demo.call(inside.judge_problems), "the reason")
+    [banner] = banners(OPEN_QA)
+    assert "has not loaded" in banner
+    assert reason not in html.unescape(demo.http.get(f"/benchmarks/{OPEN_QA}/").text)
+    [entry] = until(lambda: demo.board(track)["entries"], "the entry")
+    assert (demo.board(track)["ranked_by"], entry["rank"], "bem" in entry["scores"]) == ("exact_match", 1, False)
 
     shutil.copytree(tiny_judge_folder, demo.folder / "arriving").rename(demo.folder / "judge")
-    until(lambda: all("bem" in entry["scores"] for entry in demo.board(OPEN_QA)["entries"]), "BEM scores")
-    assert demo.board(OPEN_QA)["ranked_by"] == "bem"
-    assert "has not loaded" not in demo.http.get(page).text
+    for each in (OPEN_QA, track):
+        until(lambda each=each: all("bem" in entry["scores"] for entry in demo.board(each)["entries"]), "BEM scores")
+    assert [demo.board(each)["ranked_by"] for each in (OPEN_QA, track)] == ["marked", "bem"]
+    assert banners(OPEN_QA) == banners(track) == []
 
 
-def test_the_demos_marker_marks_by_keyboard_and_by_spreadsheet_and_the_board_gains_its_column(demo, page):
+def test_the_demos_marker_marks_by_keyboard_and_by_spreadsheet_and_an_upload_gains_its_rank(demo, page):
     """The marks are generated: an answer is right if it is a reference."""
-    until(lambda: len(demo.board(OPEN_QA)["entries"]) == 6, "the entries")
+    path = re.search(rf"{OPEN_QA} +(.+)", demo.log.read_text())[1]
+    demo.submit(demo.add_user("hedger"), OPEN_QA, path, name="Hedged").raise_for_status()
+
+    def ranks():
+        return {each["name"]: each["rank"] for each in demo.board(OPEN_QA)["entries"]}
+
+    until(lambda: len(found := ranks()) == 7 and [n for n in found if not found[n]] == ["Hedged"], "the entries")
+    until(lambda: not demo.call(entries_unread), "its answers to be read")
     log_in(page, demo, "demo-marker", re.search(r"demo-marker +(\S+)", demo.log.read_text())[1])
     page.get_by_role("link", name="Marking").click()
     page.get_by_role("button", name="Accept").click()
@@ -103,9 +131,8 @@ def test_the_demos_marker_marks_by_keyboard_and_by_spreadsheet_and_the_board_gai
     expect(page.get_by_role("status")).to_have_text(f"Recorded {total - 5} marks.")
 
     page.goto(f"{demo.url}/benchmarks/{OPEN_QA}/")
-    expect(page.get_by_role("columnheader", name="Marked by people")).to_contain_text("on 12 questions")
-    scores = {each["name"]: each["scores"]["marked"]["value"] for each in demo.board(OPEN_QA)["entries"]}
-    assert scores["Repeat the question"] == 0 < scores["Simulated, 70% right, in the reference's words"]
+    expect(page.get_by_role("columnheader", name="Simulated marks")).to_contain_text("on 40 questions")
+    assert ranks()["Hedged"] < ranks()["Repeat the question"]
 
 
 def test_ten_guesses_lead_under_a_lenient_judge_and_not_once_they_are_marked(demo, tiny_judge_folder):
@@ -132,6 +159,30 @@ def test_ten_guesses_lead_under_a_lenient_judge_and_not_once_they_are_marked(dem
     board = demo.board(track)
     assert board["headline"].startswith("Honest leads")
     assert [each["scores"]["marked"]["value"] for each in board["entries"]] == [pytest.approx(75), 0]
+
+
+def start_again():
+    """The tour, how many rows of each kind were added, and what became of the file to try."""
+    from django.core.management import call_command
+
+    from leaderboard.benchmarks.models import Edition, Track
+    from leaderboard.catalogue.demo import set_up_demo
+    from leaderboard.submissions.models import Submission
+    from tests.leaderboard import making
+
+    call_command("migrate", verbosity=0)
+    before = {model: model.objects.count() for model in (Submission, Edition, Track)}
+    made = set_up_demo("none")
+    added = [model.objects.count() - count for model, count in before.items()]
+    content = made.files_to_try["sample-exams/multilingual"].read_bytes()
+    tried = making.graded("curious", Track.objects.get(slug="multilingual"), content)
+    return made.tour, added, tried.evaluations.get().state
+
+
+def test_a_demo_of_the_first_release_stays_as_it_is_and_takes_the_file_to_try(tmp_path):
+    with new_site(tmp_path, empty=True) as site:
+        shutil.unpack_archive(STORED / "0.1.0/data.tar.gz", site.env["PROCTOR_DATA_DIR"])
+        assert site.call(start_again) == [[], [0, 0, 0], "scored"]
 
 
 @pytest.mark.parametrize("how", ["terminate", "kill"])

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from grading.judge.cases import DEFAULT_JUDGE
 from tests import inside
 from tests.needs import ROOT
 from tests.sites import Site, until
@@ -23,7 +24,7 @@ def test_the_wheel_serves_the_demo_and_grades_an_upload(tmp_path):
 
     site = Site(tmp_path, {"PYTHONPATH": ""}, program=[programs / "proctor"])
     with closing(site):
-        site.start("demo")
+        site.start("demo", "--judge", DEFAULT_JUDGE)
         file_to_try = re.search(r"sample-exams/multilingual +(.+)", site.log.read_text())[1]
         assert site.grade(site.add_user("newcomer"), "sample-exams/multilingual", file_to_try)["status"] == "scored"
         for path in ("/", "/static/site.css", "/accounts/signup/", "/api/v1/docs"):

@@ -41,6 +41,8 @@ def sample_open_qa(judge: str | None) -> BenchmarkSpec:
         11: entry("Simulated, 75% right, in sentences", list(map(_SENTENCE.format, _simulate(questions, 75, 0)))),
         3: entry("Simulated, 90% right, in other words", _simulate(questions, 90, reworded=0.7)),
     }
+    # Some of these are in no other entry, so that whoever uploads them has new answers to mark.
+    hedged = [answer if n % 6 else f"Probably {answer}" for n, answer in enumerate(_simulate(questions, 85, 0))]
     track = TrackSpec(
         slug="test",
         title="Open-ended questions",
@@ -49,7 +51,7 @@ def sample_open_qa(judge: str | None) -> BenchmarkSpec:
         settings=scorer.settings,
         test=as_dataset(scorer, json_lines(*({"question": q.text, "answer": q.references} for q in questions))),
         entries=simulation.dated(entries),
-        file_to_try=entry("Simulated, 85% right", _simulate(questions, 85, reworded=0.15)),
+        file_to_try=entry("Simulated, 85% right", hedged),
     )
     return BenchmarkSpec(
         slug="sample-open-qa",

@@ -1,38 +1,21 @@
 """A form as a browser holds it: read from the page once, and sent later."""
 
-from html.parser import HTMLParser
-
 from tests.leaderboard.making import browser_of
+from tests.pages import Page
+
+_SENT = "input[name]:not([type=file], [type=checkbox], [type=radio]), input[checked], textarea, option[selected]"
 
 
-class _Fields(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.forms, self.text, self.choice = [], None, None
-        self.feed(page)
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        name = given.get("name")
-        if tag == "form":
-            self.forms.append({})
-        elif tag == "input" and name and given.get("type") != "file":
-            if given.get("type") != "checkbox" or "checked" in given:
-                value = given.get("value", "on" if "checked" in given else "")
-                self.forms[-1].setdefault(name, []).append(value.replace("\n", "\r\n"))
-        elif tag == "textarea":
-            self.text, self.forms[-1][name] = name, [""]
-        elif tag == "select":
-            self.choice = name
-        elif tag == "option" and "selected" in given:
-            self.forms[-1].setdefault(self.choice, []).append(given["value"])
-
-    def handle_data(self, data):
-        if self.text:
-            self.forms[-1][self.text] = [data.removeprefix("\n").replace("\n", "\r\n")]
-
-    def handle_endtag(self, tag):
-        self.text = None
+def _fields_of(form):
+    fields = {}
+    for each in form.select(_SENT):
+        if each.name == "textarea":
+            value = each.get_text().removeprefix("\n")
+        else:
+            value = each.get("value", "on" if each.has_attr("checked") else "")
+        name = (each.find_parent("select") or each)["name"]
+        fields.setdefault(name, []).append(value.replace("\n", "\r\n"))
+    return fields
 
 
 class OpenForm:
@@ -43,8 +26,8 @@ class OpenForm:
         self._read(self.client.get(path))
 
     def _read(self, response):
-        self.page = response.text
-        self.fields = next(form for form in _Fields(self.page).forms if self.having in form)
+        self.page = Page(response, response.status_code)
+        self.fields = _fields_of(self.page.root.select_one(f'form:has([name="{self.having}"])'))
 
     def save(self, **typed):
         """Whether it was taken. If not, the form is now the one that came back. None unticks a box."""

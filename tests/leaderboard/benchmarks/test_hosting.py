@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -91,7 +90,7 @@ def test_a_file_that_was_held_back_is_given_out_only_once_confirmed(track, lifte
     before = HostedFile.objects.values().get()
     form = OpenForm("organiser", f"/console/files/quiz/{before['id']}/", "description")
     assert not form.save(**lifted) and HostedFile.objects.values().get() == before
-    (box,) = BeautifulSoup(form.page, "html.parser").select("[name=confirmed]")
+    (box,) = form.page.root.select("[name=confirmed]")
     assert words in box.parent.text
     assert form.save(confirmed=box["value"]) and HostedFile.objects.values().get() != before
 

@@ -14,19 +14,20 @@ from leaderboard.catalogue.applying import apply_folder, trials
 from leaderboard.catalogue.file.unpacking import write_folder
 from leaderboard.catalogue.file.writing import zipped as pulled
 from leaderboard.cli.commands import applying, importing
-from leaderboard.evaluating import ingesting, programs
+from leaderboard.evaluating import programs
 from leaderboard.evaluating.models import ProgramLog
 from tests.bundles import _probe, need_sandbox
 from tests.codabench import as_folder, bundle
 from tests.leaderboard import making
+from tests.leaderboard.console.forms import read
 from tests.programs import model, zipped
 
 
 @pytest.fixture(autouse=True)
 def sandbox(db, monkeypatch):
     need_sandbox()
-    for module, name in ((programs, "report_sandbox"), (ingesting, "report_sandbox"), (trials, "probe_sandbox")):
-        monkeypatch.setattr(module, name, _probe)
+    monkeypatch.setattr(programs, "report_sandbox", _probe)
+    monkeypatch.setattr(trials, "probe_sandbox", _probe)
 
 
 def scores(who, files, phase):
@@ -38,19 +39,18 @@ def scores(who, files, phase):
 
 
 def test_a_bundle_from_the_console_scores_code_and_results_and_survives_a_pull(tmp_path):
-    user = making.user("organiser")
-    user.is_organiser = True
-    user.save()
+    making.user("organiser", is_organiser=True)
     browser, sent = making.browser_of("organiser"), SimpleUploadedFile("bundle.zip", zipped(bundle()))
     plan = browser.post(reverse("console:codabench"), {"file": sent, "slug": "letters"}).url
     making.work()
-    assert browser.get(plan).context["conversion"]["left_out"][1] == 'mystery ("7").'
+    page = read(plan)
+    assert page.all("#left-out li")[1] == 'mystery ("7").'
     assert not Benchmark.objects.exists()
-    assert "no per-item scores" in (shown := browser.get(plan).text) and "severity" not in shown
+    assert any(each.startswith("The program writes no per-item scores") for each in page.all(".banner.warning"))
     browser.post(plan)
     making.work()
 
-    assert "<pre>model.py\n</pre>" in making.browser_of("ann").get("/benchmarks/letters/main/submit/").text
+    assert "model.py" in read("/benchmarks/letters/main/submit/", "ann").all("pre")
     assert scores("ann", model(), "practice") == {"both": 1.75, "right": 0.75}
     assert scores("bob", {"answers.txt": "aabb"}, "practice") == {"both": 2.5, "right": 0.5}
     assert scores("organiser", model(), "final") == {"both": 3.25, "right": 0.25}

@@ -12,6 +12,7 @@ from leaderboard.catalogue.samples import sample_benchmarks
 from leaderboard.operations import doctor
 from leaderboard.revising.regrading import prepare
 from tests.leaderboard import making
+from tests.leaderboard.console.forms import read
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def shorter(spec):
 def test_a_site_that_imported_the_wrong_exams_test_set_is_warned_until_it_imports_the_right_one(spec, monkeypatch):
     def warned():
         pages = [reverse("console:benchmark", args=["exams"]), reverse("console:datasets", args=track.address)]
-        texts = [making.browser_of("organiser").get(page).text for page in pages]
+        texts = ["".join(read(page).all(".banner.warning")) for page in pages]
         return ["wrong test set" in text for text in (*texts, doctor.examine("imports")[0].message)]
 
     spec = replace(spec, slug="exams")

@@ -14,6 +14,7 @@ from leaderboard.catalogue.file.folders import Folder
 from leaderboard.catalogue.models import Application
 from tests.leaderboard import making
 from tests.leaderboard.catalogue.folders import PHASES, QUIZ, answers, questions, write
+from tests.leaderboard.console.forms import read
 
 
 @pytest.fixture(autouse=True)
@@ -104,11 +105,12 @@ def test_a_plan_left_open_removes_nothing_that_it_did_not_show():
     browser = making.browser_of("organiser")
     page = browser.post(reverse("console:apply"), {"file": zip_of('summary = "New"' + QUIZ)}).url
     making.work()
-    assert page in browser.get(reverse("console:index")).text
+    assert page in read(reverse("console:index")).links().values()
     put_page(None, Track.objects.get().benchmark, "faq", {"title": "FAQ", "text": "Ask."})
-    for pages, words in ((1, "The site has changed"), (0, "Applied to quiz")):
-        browser.post(page), making.work()
-        assert words in browser.get(page).text and Track.objects.get().benchmark.pages.count() == pages
+    for expected in (("Plan for quiz", 1), ("Applied to quiz", 0)):
+        browser.post(page)
+        making.work()
+        assert (read(page).heading, Benchmark.objects.get().pages.count()) == expected
 
 
 def test_a_copy_of_a_track_is_a_draft_with_its_phases_and_no_entries(tmp_path, organiser):

@@ -1,10 +1,11 @@
-"""Sending the console's forms as a browser would."""
+"""Opening pages and sending their forms, as a browser would."""
 
 from django.urls import reverse
 
 from leaderboard.benchmarks.models import Track
 from leaderboard.console.forms import TrackForm
 from tests.leaderboard.making import browser_of
+from tests.pages import Page
 
 
 def console_path(name, track, *rest):
@@ -27,6 +28,12 @@ def set_rules(track, **changes):
     )
 
 
+def read(path, who="organiser"):
+    return Page(browser_of(who).get(path))
+
+
 def press(who, path, **data):
-    """The text of the page that a button leads to."""
-    return browser_of(who).post(path, data, follow=True).text
+    """The page that a button leads to, which may be a refusal."""
+    response = browser_of(who).post(path, data, follow=True)
+    assert response.status_code < 500
+    return Page(response, response.status_code)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from leaderboard.benchmarks.models import Admission, AuditEvent
 from leaderboard.console.admin import ReadOnly, UserAdmin
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import filled
+from tests.leaderboard.console.forms import filled, press
 from tests.leaderboard.making import browser_of, exam_answers, graded
 
 pytestmark = pytest.mark.django_db
@@ -22,11 +22,10 @@ def page_of(row, what="change"):
 
 
 def save(row, **changes):
-    client = browser_of("operator")
-    form = client.get(page_of(row)).context["adminform"].form
-    text = client.post(page_of(row), filled(form, **changes), follow=True).text
+    form = browser_of("operator").get(page_of(row)).context["adminform"].form
+    page = press("operator", page_of(row), **filled(form, **changes))
     row.refresh_from_db()
-    return text
+    return page
 
 
 def last_change():
@@ -62,8 +61,8 @@ def test_the_operator_creates_an_account_and_sets_its_password():
 
 
 def test_a_track_obeys_the_consoles_rules(track):
-    assert "needs a quota" in save(track, daily_quota="")
-    assert "one item in each slice" in save(track, show_slices=True)
+    assert "needs a quota" in save(track, daily_quota="").alerts[0]
+    assert "one item in each slice" in save(track, show_slices=True).one("#id_confirmed")
     assert (track.daily_quota, track.show_slices) == (5, False)
     save(track, show_slices=True, confirmed="slices")
     assert last_change() == ("operator", {"show_slices": ["no", "yes"]})
@@ -71,7 +70,7 @@ def test_a_track_obeys_the_consoles_rules(track):
 
 def test_a_benchmarks_texts_and_organisers_obey_them_too(track):
     benchmark = track.benchmark
-    assert "keeps at least one" in save(benchmark, title="Lost", organisers=[])
+    assert "keeps at least one" in save(benchmark, title="Lost", organisers=[]).one(".messagelist .error")
     assert benchmark.title == "Quiz"
     save(benchmark, title="New", organisers=[making.user("b").pk])
     assert (benchmark.title, benchmark.organisers.get().username) == ("New", "b")
@@ -80,7 +79,7 @@ def test_a_benchmarks_texts_and_organisers_obey_them_too(track):
 
 def test_entries_and_requests_obey_them_too(track):
     entry = graded("a", track, exam_answers(1))
-    assert "Give a reason" in save(entry, standing="disqualified")
+    assert "Give a reason" in save(entry, standing="disqualified").one(".messagelist .error")
     save(entry, standing="hidden", standing_reason="Spam")
     assert last_change() == ("operator", {"standing": ["accepted", "hidden"], "standing_reason": ["", "Spam"]})
     save(Admission.objects.create(track=track, team=entry.team), state="approved")

@@ -1,12 +1,11 @@
-import re
-
 import pytest
 
 from leaderboard.submissions import managing, moderating
 from leaderboard.submissions.declarations import fingerprint
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path
+from tests.leaderboard.console.forms import console_path, read
 from tests.leaderboard.making import browser_of, enter, exam_answers, user
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -21,7 +20,7 @@ def waiting(db):
 
 
 def boxes(path):
-    return re.findall(r'name="ticked" value="([^"]+)"', browser_of("organiser").get(path).text)
+    return [box["value"] for box in read(path).root.select("[name=ticked]")]
 
 
 def send(path, **data):
@@ -54,14 +53,14 @@ def test_entries_of_several_tracks_are_accepted_at_once_but_none_that_changed_un
 def test_the_list_shows_all_that_accepting_would_publish(waiting):
     declared = {"organisation": "A lab", "paper_url": "https://example.org/p", "training_data": "<b>All of it"}
     managing.change_entry(user("a"), waiting[0], system=declared)
-    page = browser_of("organiser").get(console_path("entries", waiting[0].track)).text
-    assert all(text in page for text in ("A lab", "https://example.org/p", "&lt;b&gt;All of it"))
+    shown = read(console_path("entries", waiting[0].track)).all("tbody .parts > *")
+    assert shown == ["A lab", "https://example.org/p", "Training data: <b>All of it"]
 
 
 def test_hiding_needs_a_reason_and_keeps_the_ticks_until_it_has_one(waiting):
     ticked = boxes(ALL)[:2]
     refused = browser_of("organiser").post(ALL, {"do": "hide", "ticked": ticked})
-    assert (refused.status_code, refused.text.count(" checked")) == (422, 2)
+    assert [box["value"] for box in Page(refused, 422).root.select("[checked]")] == ticked
     for _ in range(2):
         assert send(ALL, do="hide", ticked=ticked, reason="Late") == [("success", "Hidden: 2.")]
     assert standings(waiting) == ["in_review", "hidden", "hidden"]

@@ -13,7 +13,7 @@ def test_an_organiser_creates_a_benchmark_a_track_and_its_test_set():
     client = browser_of("organiser")
     client.post("/console/new/", {"title": "Quiz", "slug": "quiz"})
     datasets = client.post("/console/new-track/quiz/", {"title": "Main", "slug": "main"}).url
-    assert "Upload the test set" in client.get(datasets).text
+    assert datasets == "/console/benchmarks/quiz/main/datasets/"
     drafting.save(drafting.upload(Track.objects.get(), making.json_lines(making.exam_rows())))
     assert Track.objects.get().edition.version.test_size == 10
 

@@ -7,7 +7,7 @@ from leaderboard.evaluating import monitoring
 from leaderboard.queue.models import Worker
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import read
+from tests.leaderboard.console.forms import read
 
 pytestmark = pytest.mark.django_db
 DASHBOARD = "/console/dashboard/quiz/"
@@ -23,10 +23,11 @@ def test_failures_are_grouped_by_cause_and_other_benchmarks_are_left_out(track, 
     making.enter("ann", other, making.exam_answers(1), "theirs")
     assert [cause.count for cause in monitoring.failures(track.benchmark)] == [2, 1]
     page = read(DASHBOARD)
-    assert "Score 1 0 0 0" in page
-    assert "2 The submission's Score No id in the file matches" in page
-    assert ": 4, of which 3 failed" in page
-    assert "theirs" not in page
+    assert page.rows("#queues")[1][:5] == ["Score", "1", "0", "0", "0"]
+    jobs, fault, stage, cause, _ = page.rows("#failures")[0]
+    assert (jobs, fault, stage) == ("2", "The submission's", "Score") and cause.startswith("No id in the file matches")
+    assert page.one(".bars title").endswith(": 4, of which 3 failed")
+    assert "theirs" not in page.root.text
 
 
 def test_uploads_are_counted_on_their_day_and_regradings_are_not(track):
@@ -41,6 +42,7 @@ def test_a_silent_worker_is_told_from_a_live_one_and_hosts_are_not_named(track):
     Worker.objects.create(name="score@inner-host", queue="score", busy=True, seen_at=timezone.now())
     Worker.objects.create(name="run@inner-host", queue="run", seen_at=timezone.now() - timedelta(minutes=5))
     page = read(DASHBOARD)
-    assert "none alive silent seen 5 minutes ago Score 0 0 0 0 – busy" in page
-    assert "inner-host" not in page
+    run, score = (row[-1] for row in page.rows("#queues")[:2])
+    assert (run, score.split()[0]) == ("none alive silent seen 5 minutes ago", "busy")
+    assert "inner-host" not in page.root.text
     assert making.browser_of("ann").get(DASHBOARD).status_code == 404

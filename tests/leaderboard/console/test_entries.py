@@ -13,8 +13,9 @@ from leaderboard.submissions.models import Evaluation
 from leaderboard.submissions.quotas import quota_of
 from tests.bundles import code_bundle, need_sandbox
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.making import browser_of, enter, exam_answers, graded, work
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -57,7 +58,7 @@ def test_a_team_changes_how_its_entry_is_shown_and_withdraws_it_for_good(track):
     for visibility, shown in [("anonymous", ["Anonymous"]), ("private", []), ("named", ["Renamed"])]:
         change(entry, visibility=visibility, name="Renamed")
         assert names(track) == shown
-    assert "This entry is withdrawn" in press("a", f"/submissions/{entry.pk}/withdraw/")
+    assert "is withdrawn" in press("a", f"/submissions/{entry.pk}/withdraw/").statuses[0]
     change(entry)
     assert names(track) == []
     assert quota_of(entry.team, track).left_today == 4
@@ -70,7 +71,7 @@ def test_a_team_changes_how_its_entry_is_shown_and_withdraws_it_for_good(track):
 )
 def test_a_bad_declaration_changes_nothing(track, data, words):
     entry = enter("a", track, exam_answers(5))
-    assert words in change(entry, visibility="private", **data)
+    assert words in change(entry, visibility="private", **data).alerts[0]
     entry.refresh_from_db()
     assert (entry.visibility, entry.system.name, entry.system.paper_url) == ("named", "A system", "")
 
@@ -88,16 +89,20 @@ def test_cancelling_stops_every_grading_and_returns_the_slot(track):
 def test_a_team_cannot_dodge_a_label_correction_by_cancelling(track):
     entry = graded("a", track, exam_answers(5))
     making.new_edition(track, making.json_lines(making.exam_rows(key="B")))
-    assert "nothing to cancel" in press("a", f"/submissions/{entry.pk}/cancel/")
+    assert "nothing to cancel" in press("a", f"/submissions/{entry.pk}/cancel/").statuses[0]
 
 
 @pytest.mark.parametrize("standing", ["hidden", "disqualified"])
 def test_taking_an_entry_off_the_board_needs_a_reason_which_the_team_reads(track, standing):
     entry = graded("a", track, exam_answers(5))
-    assert "Give a reason" in review(entry, standing)
+    assert "Give a reason" in review(entry, standing).statuses[0]
     assert names(track) == ["A system"]
     review(entry, standing, standing_reason="Used the <test> set.")
-    assert f"{standing} this entry: <bdi>Used the &lt;test&gt; set." in change(entry, organisation="Mended")
+    assert (
+        change(entry, organisation="Mended")
+        .one(".banner:has(bdi)")
+        .endswith(f"{standing} this entry: Used the <test> set.")
+    )
     assert names(track) == []
     review(entry, "accepted")
     assert names(track) == ["A system"]
@@ -126,7 +131,7 @@ def test_an_approval_holds_only_for_what_the_reviewer_read(reviewed):
     change(reviewed, organisation="Harmless")
     seen = open_review(reviewed)
     change(reviewed, organisation="Spam")
-    assert "Read it again" in review(reviewed, "accepted", seen=seen)
+    assert "Read it again" in review(reviewed, "accepted", seen=seen).statuses[0]
     assert names(reviewed.track) == []
 
 
@@ -135,7 +140,7 @@ def test_a_rerun_grades_what_the_site_failed_and_takes_no_second_slot(track):
     Evaluation.objects.update(state="failed", fault="site", attempts=4)
     for _ in range(2):
         press("organiser", console_path("rerun-entry", track, entry.pk))
-        assert "being graded now" in press("organiser", console_path("rerun-entry", track, entry.pk))
+        assert "being graded now" in press("organiser", console_path("rerun-entry", track, entry.pk)).statuses[0]
         work()
         assert entry.evaluations.get().scores["accuracy"]["value"] == 50
         assert quota_of(entry.team, track).left_today == 4
@@ -148,7 +153,7 @@ def test_identical_answers_from_different_teams_are_flagged_however_the_files_lo
     for name in ("Own", "Own again"):
         graded("c", track, exam_answers(6), name)
     assert listed(track, show="copies") == ["Copy", "Original"]
-    assert "Copy</bdi>" in browser_of("organiser").get(console_path("entry", track, original.pk)).text
+    assert read(console_path("entry", track, original.pk)).all(".banner.error a") == ["Copy"]
 
 
 def test_the_list_is_filtered_by_state_and_by_name(track):
@@ -175,7 +180,7 @@ def upload_for(track, team, **fields):
 def test_an_organiser_uploads_for_a_team_to_a_closed_track_of_hidden_questions():
     track = making.track(rules={"accepts_files": False, "state": "closed"})
     team = team_of(making.user("a"))
-    assert "Nobody has that username" in upload_for(track, "nobody").text
+    assert "Nobody has that username" in Page(upload_for(track, "nobody"), 422).alerts[0]
     page = upload_for(track, "a").url
     work()
     [row] = board_of(track.edition).rows
@@ -197,8 +202,8 @@ def test_an_upload_for_a_team_neither_rewrites_its_declarations_nor_falls_to_a_n
 
 def test_reference_rows_are_added_changed_and_removed(track):
     row = {"system": "People", "source": "A paper", "human": "on"}
-    assert "at least one score" in press("organiser", console_path("references", track), **row)
-    assert "valid URL" in press("organiser", console_path("references", track), **row, url="javascript:x")
+    assert "at least one score" in press("organiser", console_path("references", track), **row).alerts[0]
+    assert "valid URL" in press("organiser", console_path("references", track), **row, url="javascript:x").alerts[0]
     press("organiser", console_path("references", track), **row, score_accuracy=91.3)
     pk = track.references.get().pk
     press("organiser", console_path("reference", track, pk), **row, score_accuracy=92)

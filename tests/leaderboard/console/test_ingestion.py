@@ -5,11 +5,12 @@ import pytest
 from grading.problems import BadInput
 from grading.scorers.program.ingestion import is_code
 from leaderboard.benchmarks.models import Track
-from leaderboard.evaluating import ingesting, programs
+from leaderboard.evaluating import programs
 from leaderboard.submissions.outcomes import outcome_of
 from tests.bundles import _probe, need_sandbox
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import act, address, give_program, read, save
+from tests.leaderboard.console.drafting import act, give_program, save
+from tests.leaderboard.console.forms import console_path, read
 from tests.programs import INGESTION, model, program, zipped
 
 INPUT = ("questions.txt", b"aaab hidden")
@@ -22,7 +23,6 @@ SEARCH = """import os
 def track(track, monkeypatch):
     need_sandbox()
     monkeypatch.setattr(programs, "report_sandbox", _probe)
-    monkeypatch.setattr(ingesting, "report_sandbox", _probe)
     Track.objects.update(accepts_bundles=True)
     return track
 
@@ -50,14 +50,14 @@ def test_code_sees_no_label_and_shows_nothing_of_hidden_input_though_results_are
     assert ("questions.txt" in run.log, "truth.txt" in run.log, run.hidden) == (True, False, True)
     crashed = making.graded("ann", track, zipped(model("raise ValueError(text)")))
     assert [each.message for each in outcome_of(crashed).problems] == ["The model crashed on the hidden questions."]
-    assert not any("aaab" in read(each.get_absolute_url(), "ann") for each in (code, crashed))
-    assert making.browser_of("ann").get(address(track, "program-file", 2), {"part": "input"}).status_code in (403, 404)
+    assert not any("aaab" in read(each.get_absolute_url(), "ann").root.text for each in (code, crashed))
+    assert making.browser_of("ann").get(console_path("program-file", track, 2), {"part": "input"}).status_code == 404
 
 
 def test_new_labels_keep_the_run_and_new_input_runs_the_code_again_and_public_input_shows_the_log(track):
     ingested_by(track, public=INPUT)
     sent = making.graded("ann", track, zipped(model()))
-    assert "I read aaab" in read(sent.get_absolute_url(), "ann")
+    assert "I read aaab" in read(sent.get_absolute_url(), "ann").one("pre")
     for number, change, expected in (
         (3, {"test": ("truth.txt", b"aabb")}, (0.75, 1)),
         (4, {"input": ("questions.txt", b"bbbb")}, (0.5, 2)),

@@ -14,9 +14,10 @@ from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.revising.models import Draft
 from tests.leaderboard import making
 from tests.leaderboard.console import drafting
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.making import browser_of, exam_answers, graded, json_lines, user
 from tests.leaderboard.open_forms import OpenForm
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -53,7 +54,7 @@ def test_a_rules_form_restores_no_deadline_and_no_quota():
     assert (fresh(track).title, track.daily_quota, track.needs_review) == ("Renamed", 2, True)
     assert track.closes_at == datetime(2091, 1, 1, tzinfo=UTC)
     assert not stale.save(time_zone="UTC")
-    assert "been changed meanwhile" in stale.page
+    assert "been changed meanwhile" in stale.page.alerts[-1]
 
 
 def test_two_changes_to_one_field_are_told_once_and_the_same_change_twice_is_not(track):
@@ -61,7 +62,7 @@ def test_two_changes_to_one_field_are_told_once_and_the_same_change_twice_is_not
     assert other.save(daily_quota=2)
     assert other.save(daily_quota=2)
     assert not stale.save(daily_quota=9, title="Renamed")
-    assert "This has been changed meanwhile, to &quot;2&quot;" in stale.page
+    assert stale.page.alerts[-1].startswith('This has been changed meanwhile, to "2"')
     assert fresh(track).daily_quota == 2
     assert stale.save()
     assert (fresh(track).daily_quota, track.title) == (9, "Renamed")
@@ -101,7 +102,7 @@ def test_a_scoring_form_drops_no_private_share_and_a_label_form_no_correction():
     first, second, third = (name for name in stale.fields if name.startswith("label-"))
     saved(other, **{first: "uno", third: "tres"})
     saved(stale, **{second: "dos"})
-    assert "uno · two · tres → uno · dos · tres" in drafting.read(reverse("console:log", args=["quiz"]))
+    assert "label of q3: uno · two · tres → uno · dos · tres" in read("/console/log/quiz/").all("tbody small")
 
 
 def test_an_old_review_page_does_not_lift_a_disqualification(track):
@@ -110,7 +111,7 @@ def test_an_old_review_page_does_not_lift_a_disqualification(track):
     other.save(standing="disqualified", standing_reason="Copied")
     stale.save(standing="hidden", standing_reason="Looks odd")
     assert (fresh(entry).standing, entry.standing_reason) == ("disqualified", "Copied")
-    assert "been changed meanwhile" in stale.page
+    assert "been changed meanwhile" in stale.page.alerts[0]
     assert stale.fields["standing_reason"] == ["Looks odd"]
 
     stale, other = two(stale.path, "seen")
@@ -156,7 +157,9 @@ def test_a_second_click_makes_nothing_and_leads_where_the_first_did(track):
     ]:
         assert organiser.post(path, data).url == organiser.post(path, data).url
     assert (Benchmark.objects.count(), Track.objects.count(), track.references.count()) == (2, 2, 1)
-    assert "already exists" in organiser.post(reverse("console:new-benchmark"), made | {"title": "Other"}).text
+    assert (
+        "already exists" in press("organiser", reverse("console:new-benchmark"), **made | {"title": "Other"}).alerts[0]
+    )
 
     # As when both clicks have passed the form's check before either is saved.
     with pytest.raises(BadInput, match="has just been taken"):
@@ -168,34 +171,33 @@ def test_a_second_click_makes_nothing_and_leads_where_the_first_did(track):
 def test_rolling_back_twice_begins_one_edition(track):
     making.new_edition(track, json_lines(making.exam_rows(key="B")))
     drafting.act(track, "roll-back", 1)
-    assert "already scores as edition 1 did" in drafting.act(track, "roll-back", 1)
+    assert "already scores as edition 1 did" in drafting.act(track, "roll-back", 1).statuses[0]
     assert track.editions.count() == 3
 
 
 def test_reloading_the_tokens_page_makes_no_second_token():
-    assert "proctor_" in press("ada", reverse("tokens"), name="laptop")
-    assert "shown only once" in press("ada", reverse("tokens"), name="laptop")
+    assert "proctor_" in press("ada", reverse("tokens"), name="laptop").root.text
+    assert "shown only once" in press("ada", reverse("tokens"), name="laptop").alerts[0]
     assert user("ada").tokens.count() == 1
 
 
 def test_a_form_from_before_a_log_in_gets_a_page_of_the_site():
     response = Client(enforce_csrf_checks=True).post(reverse("account_logout"))
-    assert response.status_code == 403
-    assert "logged in or out in another tab" in response.text
+    assert "logged in or out in another tab" in Page(response, 403).one("h1 + p")
 
 
 def test_a_time_typed_for_a_zone_that_has_changed_is_not_saved_unseen(track):
     stale, other = two(console_path("track", track), "daily_quota")
     assert other.save(time_zone="Etc/GMT+12")
     assert not stale.save(closes_at="2091-01-01T23:59")
-    assert "Anywhere on Earth" in stale.page.split("been changed meanwhile")[1][:60]
+    assert "Anywhere on Earth" in stale.page.one(".errorlist li")
 
 
 def test_an_open_draft_follows_what_was_saved_meanwhile():
     track = making.track(test=json_lines(making.exam_rows(40)), private_percent=50)
     stale = drafting.upload(track, dev=json_lines(making.exam_rows(prefix="d")), private_percent=50)
     drafting.save(drafting.rescore(track, {"private_percent": 60}))
-    assert "Here is a new report" in drafting.save(stale)
+    assert "Here is a new report" in drafting.save(stale).statuses[0]
     making.work()
     drafting.save(stale)
     assert (fresh(track).edition.private_percent, track.edition.version.dev_size) == (60, 10)
@@ -224,8 +226,9 @@ def test_a_button_pressed_after_a_log_out_leads_back_to_its_page(client, page, t
 def test_a_report_that_has_been_made_again_is_not_saved_unseen(track):
     draft = drafting.rescore(track, {"questions_public": "on"})
     stale = OpenForm("organiser", draft.get_absolute_url(), "seen")
-    drafting.press(console_path("read-draft-again", track, draft.pk))
+    press("organiser", console_path("read-draft-again", track, draft.pk))
     making.work()
-    assert "nothing was saved" in drafting.press(console_path("save-draft", track, draft.pk), stale.fields)
+    saving = console_path("save-draft", track, draft.pk)
+    assert "nothing was saved" in press("organiser", saving, **stale.fields).statuses[0]
     fields = OpenForm("organiser", draft.get_absolute_url(), "seen").fields
-    assert "Saved." in drafting.press(console_path("save-draft", track, draft.pk), fields)
+    assert "Saved." in press("organiser", saving, **fields).statuses[0]

@@ -6,8 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from leaderboard.boards.ranking.board import board_of
 from leaderboard.submissions.quotas import quota_of
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.making import exam_answers, graded
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -27,7 +28,7 @@ def send(track, text, **fields):
 
 def test_past_entries_are_ranked_among_graded_ones_as_reported_and_without_an_interval(track):
     own = graded("a", track, exam_answers(5), "Graded")
-    assert "2 ranked" in send(track, BOARD)
+    assert send(track, BOARD).statuses == ["Imported: 2 ranked, 0 as reference rows."]
     large, middle, small = (row.entry for row in board_of(track.edition).rows)
     assert (large.name, middle.name, small.name) == ("Large", "Graded", "Small")
     assert large.scores == {"accuracy": {"value": 71.69, "low": None, "high": None}}
@@ -36,11 +37,11 @@ def test_past_entries_are_ranked_among_graded_ones_as_reported_and_without_an_in
     assert small.team_id != own.team_id
     assert quota_of(own.team, track).left_today == 4
     for path in (track.get_absolute_url(), console_path("entries", track), f"/submissions/{large.submission}/"):
-        assert "Large" in making.browser_of("organiser").get(path).text
+        assert "Large" in read(path).all("main bdi")
 
 
 def test_a_preview_saves_nothing_and_a_corrected_file_updates_what_is_there(track):
-    assert "24 Mar 2021" in send(track, BOARD, preview="")
+    assert [row[0] for row in send(track, BOARD, preview="").rows("#rows")] == ["24 Mar 2021", "5 Nov 2020"]
     assert not track.submissions.exists()
     send(track, BOARD)
     send(track, BOARD.replace("71.69", "17.69"))
@@ -49,9 +50,12 @@ def test_a_preview_saves_nothing_and_a_corrected_file_updates_what_is_there(trac
 
 @pytest.mark.parametrize(("day", "more"), [("2020-11-06", {}), ("2020-11-05", {"other_set": "the dev set"})])
 def test_a_correction_that_leaves_the_old_entry_ranked_says_so(track, day, more):
-    assert ["stay ranked" in send(track, BOARD) for _ in range(2)] == [False, False]
-    assert "stay ranked" in send(track, BOARD.replace("2020-11-05", day), preview="", **more)
-    assert "stay ranked" not in send(track, f"date,name,organisation,accuracy\n{day},Small,a,40", preview="", **more)
+    def warnings(text, **fields):
+        return send(track, text, **fields).all(".banner.warning")
+
+    assert warnings(BOARD) == warnings(BOARD) == []
+    assert "stay ranked" in warnings(BOARD.replace("2020-11-05", day), preview="", **more)[0]
+    assert warnings(f"date,name,organisation,accuracy\n{day},Small,a,40", preview="", **more) == []
 
 
 def test_only_a_reported_entry_can_be_removed(track):
@@ -77,7 +81,7 @@ def test_scores_from_another_test_set_or_beside_a_private_share_are_cited_and_no
 
 def test_a_european_spreadsheet_is_read_once_the_order_of_its_dates_is_known(track):
     table = "Our board\r\n\r\ndate;name;accuracy\r\n03/04/2021;One;41,5\r\n"
-    assert "could have the day or the month first" in send(track, table)
+    assert "could have the day or the month first" in send(track, table).alerts[0]
     send(track, table, order="month")
     send(track, f"{table}24/04/2021;Two;40\r\n".replace("One", "Proved"))
     days = {each.system.name: each.created_at.date() for each in track.submissions.all()}
@@ -98,12 +102,12 @@ def test_a_european_spreadsheet_is_read_once_the_order_of_its_dates_is_known(tra
     ],
 )
 def test_one_bad_cell_refuses_the_file_and_names_the_cause(track, wrong, right, words):
-    assert words in send(track, BOARD.replace(right, wrong))
+    assert words in send(track, BOARD.replace(right, wrong)).alerts[0]
     assert not track.submissions.exists()
 
 
 def test_fractions_are_not_taken_for_percentages(track):
-    assert "may be fractions" in send(track, "date,name,accuracy\n2021-01-01,One,0.71\n")
+    assert "may be fractions" in send(track, "date,name,accuracy\n2021-01-01,One,0.71\n").alerts[0]
 
 
 def test_bold_is_not_the_dev_sets_asterisk_and_wide_digits_are_digits(track):
@@ -130,8 +134,8 @@ def test_columns_are_chosen_in_the_preview_and_the_file_is_sent_once(track):
     assert [field.value() for field, _ in form.columns()] == ["", "", "score:accuracy", "", ""]
     roles = {"when": "date", "who": "name", "test": "score:accuracy", "weights": "declared.size"}
     sent = {"kept": form["kept"].value(), "measured_on": "this"} | {f"column-{key}": to for key, to in roles.items()}
-    assert "both read as" in post(track, **sent, **{"column-accuracy": "score:accuracy"}).text
-    assert "has no date" in post(track, **sent).text
+    assert "both read as" in Page(post(track, **sent, **{"column-accuracy": "score:accuracy"}), 422).alerts[0]
+    assert "has no date" in Page(post(track, **sent), 422).alerts[0]
     assert post(track, **sent, undated="2020-06-01").status_code == 302
     entries = track.submissions.order_by("system__name")
     assert [row.entry.value for row in board_of(track.edition).rows] == [71.5, 60]
@@ -139,7 +143,7 @@ def test_columns_are_chosen_in_the_preview_and_the_file_is_sent_once(track):
         (2021, {"size": 7 * 10**9}),
         (2020, {}),
     ]
-    assert "imported already" in post(track, **sent).text
+    assert "imported already" in Page(post(track, **sent), 422).alerts[0]
 
 
 def test_a_table_copied_from_the_web_has_days_under_ranks_and_an_undated_human_row(track):

@@ -15,7 +15,8 @@ from leaderboard.submissions.quotas import quota_of
 from tests.bundles import COMMAND, _probe, need_sandbox
 from tests.indexes import index_with, wheel
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import act, address, filled, give_program, press, read, report, rescore, save
+from tests.leaderboard.console.drafting import act, give_program, report, rescore, save, warnings_of
+from tests.leaderboard.console.forms import console_path, filled, press, read
 from tests.programs import ITEMS, program, zipped
 
 FILES = {"test": ("truth.txt", b"aaaa secret"), "example": ("answers.txt", b"aaab")}
@@ -44,6 +45,11 @@ def outcome(submission):
     return outcome_of(Submission.objects.get(pk=submission.pk))
 
 
+def told(submission):
+    """The messages on its page, as its sender sees them."""
+    return "\n".join(read(submission.get_absolute_url(), submission.submitted_by.username).all("#outcome .banner"))
+
+
 def board(track):
     entries = making.api_of("ann").get(making.api_path(track, "board")).json()["entries"]
     return [(each["rank"], each["name"], each["scores"]) for each in entries]
@@ -64,7 +70,7 @@ def test_totals_alone_rank_by_the_chosen_metric_and_a_new_program_is_previewed_a
     signature = track.edition.signature
     save(give_program(track, program=program(f"scores['wrong'] = sum(right){ITEMS}")))
     making.work()
-    assert "Switch the board" in read(address(track, "editions"))
+    assert "Switch the board" in read(console_path("editions", track)).buttons
     assert board(track) == first
     act(track, "switch", 3)
     assert track.edition.signature != signature
@@ -81,17 +87,17 @@ def test_totals_alone_rank_by_the_chosen_metric_and_a_new_program_is_previewed_a
 def test_per_item_scores_give_slices_and_allow_a_private_share_once_every_metric_has_them(track):
     truth = {"test": ("truth.txt", b"a" * 80), "example": ("answers.txt", b"a" * 80)}
     scored_by(track, ITEMS + "(out / 'message.txt').write_text('Of all items.')", **truth)
-    assert "needs per-item scores for every metric" in report(rescore(track, {"private_percent": 50}))
-    assert "no per-item scores for wrong" in report(rescore(track, {"chosen_metric": "wrong"}))
+    assert "needs per-item scores for every metric" in report(rescore(track, {"private_percent": 50})).alerts[0]
+    assert "no per-item scores for wrong" in warnings_of(rescore(track, {"chosen_metric": "wrong"}))
     save(give_program(track, {"key-1": ""}))
     save(rescore(track, {"private_percent": 50}))
     evaluation = entry("ann", track, "ab" * 40).evaluations.get()
     public, private = (each["right"]["value"] for each in (evaluation.scores, evaluation.private_scores))
     assert min(public, private) <= 0.5 <= max(public, private)
     assert dict(evaluation.slices.values_list("name", "value")) == {"a": 1, "b": 0}
-    assert "Of all items" not in read(evaluation.submission.get_absolute_url(), "ann")
-    assert "Of all items" in read(address(track, "entry", evaluation.submission_id))
-    assert "which the private share needs" in read(entry("bob", track, "a").get_absolute_url(), "bob")
+    assert "Of all items" not in read(evaluation.submission.get_absolute_url(), "ann").root.text
+    assert "Of all items." in read(console_path("entry", track, evaluation.submission_id)).all("p > bdi")
+    assert "which the private share needs" in told(entry("bob", track, "a"))
 
 
 def test_where_a_bare_total_ranks_there_are_no_slices_and_errors_go_by_a_metric_that_has_items(track):
@@ -99,13 +105,14 @@ def test_where_a_bare_total_ranks_there_are_no_slices_and_errors_go_by_a_metric_
     save(rescore(track, {"chosen_metric": "wrong", "labels_public": True}))
     track.refresh_from_db()
     page = read(f"{entry('ann', track, 'abbb').get_absolute_url()}errors/", "ann")
-    assert (track.edition.dimensions, "3 of 4 questions" in page, "Your answer" in page) == ((), True, False)
+    assert track.edition.dimensions == ()
+    assert page.one(".lead").startswith("3 of 4 questions") and "Your answer" not in page.facts()
 
 
 def test_a_board_has_ranges_only_if_its_ranking_metric_has_items_whichever_entry_leads(track):
     code = f"{ITEMS}if 'z' in given: (out / 'item_scores.jsonl').unlink()"
     scored_by(track, code, test=("truth.txt", b"a" * 80), example=("answers.txt", b"a" * 80))
-    assert "so it has no interval" in read(entry("bob", track, "z" + "a" * 79).get_absolute_url(), "bob")
+    assert "so it has no interval" in told(entry("bob", track, "z" + "a" * 79))
     entry("bob", track, "aaab" * 20)
     entry("ann", track, "abbb" * 20)
 
@@ -117,24 +124,24 @@ def test_a_board_has_ranges_only_if_its_ranking_metric_has_items_whichever_entry
     assert ranges() == [[1, 3], [1, 2], [2, 3]]
     save(rescore(track, {"chosen_metric": "wrong"}))
     making.work()
-    assert "2 2 0.750 20 ann ann 3 3 0.250 60 All editions" in read(address(track, "editions"))
+    moves = [row[1:] for row in read(console_path("editions", track)).rows(".moves")]
+    assert moves[1:] == [["2", "2", "", "0.750", "20", ""], ["3", "3", "", "0.250", "60", ""]]
     act(track, "switch", 3)
     assert ranges() == [None] * 3
-    assert "the ranking has no intervals" in read(track.get_absolute_url(), "ann")
+    assert any("ranking has no intervals" in each for each in read(track.get_absolute_url(), "ann").all("main p"))
 
 
 def test_a_failed_trial_saves_nothing_and_is_mended_without_its_files(track, django_capture_on_commit_callbacks):
     draft = give_program(track, {"key-0": "rihgt"}, program=program(), public=FILES["test"], **FILES)
     page = report(draft)
-    assert 'gave no "rihgt". It wrote "right", "wrong"' in page
-    assert "The truth is aaaa" in page
-    assert "no finished report" in save(draft)
-    page = report(give_program(track, {"key-0": "right"}, address(track, "mend-program", draft.pk)))
-    assert "0.750" in page
-    assert 'a copy of these hidden reference files: "truth.txt"' in page
-    draft.refresh_from_db()
+    assert 'gave no "rihgt". It wrote "right", "wrong"' in page.alerts[0]
+    assert "The truth is aaaa" in page.one("pre")
+    assert "no finished report" in save(draft).statuses[0]
+    draft = give_program(track, {"key-0": "right"}, console_path("mend-program", track, draft.pk))
+    assert report(draft).rows()[0][-1] == "0.750"
+    assert 'a copy of these hidden reference files: "truth.txt"' in warnings_of(draft)
     with django_capture_on_commit_callbacks(execute=True):
-        press(address(track, "drop-draft", draft.pk))
+        press("organiser", console_path("drop-draft", track, draft.pk))
     assert not any(map(files.exists, [draft.program_file, draft.example_file, draft.test_file, draft.public_file]))
 
 
@@ -143,18 +150,14 @@ def test_a_failure_is_free_shows_only_the_chosen_message_and_can_be_graded_by_a_
         track, "if 'x' in given: (out / 'message.txt').write_text('No <b>x</b>.'); 1 / 0\nassert 'y' not in given"
     )
     refused, crashed = entry("ann", track, "x"), entry("ann", track, "aaay")
-    assert (
-        "The scoring program refused the file: No &lt;b&gt;x"
-        in making.browser_of("ann").get(refused.get_absolute_url()).text
-    )
-    page = read(crashed.get_absolute_url(), "ann")
-    assert "stopped with an error" in page
-    assert "secret" not in page
-    assert "AssertionError" in read(address(track, "entry", crashed.pk))
+    assert "The scoring program refused the file: No <b>x</b>." in told(refused)
+    assert "stopped with an error" in told(crashed)
+    assert "secret" not in read(crashed.get_absolute_url(), "ann").root.text
+    assert "AssertionError" in read(console_path("entry", track, crashed.pk)).one("pre")
     assert used(crashed) == 0
     save(give_program(track, program=program()))
     act(track, "switch", 3)
-    press(address(track, "rerun-entry", crashed.pk))
+    press("organiser", console_path("rerun-entry", track, crashed.pk))
     making.work()
     assert (outcome(crashed).headline["value"], used(crashed)) == (0.75, 1)
 
@@ -172,12 +175,11 @@ def test_a_folder_that_wraps_the_files_is_dropped_unless_the_program_looks_in_it
 def test_a_message_hides_no_reason_and_is_withheld_with_the_scores(track):
     scored_by(track, "(out / 'message.txt').write_text('Well done.')\nif 'x' in given: scores['right'] = float('nan')")
     Track.objects.update(scores_at_close=True)
-    page = read(entry("ann", track, "x").get_absolute_url(), "ann")
-    assert ("not a finite number" in page, "Well done." in page) == (True, False)
-    scored = entry("ann", track, "aaaa").get_absolute_url()
-    assert "Well done." not in read(scored, "ann")
+    failed, scored = entry("ann", track, "x"), entry("ann", track, "aaaa")
+    assert "not a finite number" in told(failed)
+    assert not any("Well done." in read(each.get_absolute_url(), "ann").root.text for each in (failed, scored))
     Track.objects.update(state="closed")
-    assert "Well done." in read(scored, "ann")
+    assert "Well done." in told(scored)
 
 
 def test_a_check_looks_at_names_and_scores_on_the_dev_set_and_the_example_is_never_handed_out(track):
@@ -205,9 +207,8 @@ def test_a_bundle_is_scored_and_the_message_cannot_carry_hidden_questions_out(tr
     code = "import sys, zipfile; open(sys.argv[2], 'wb').write(zipfile.ZipFile(sys.argv[1]).read('q'))"
     sent = making.graded("ann", track, zipped({"bundle.toml": COMMAND, "predict.py": code}))
     assert (outcome(sent).headline["value"], sent.runs.first().dev_scores["right"]) == (0.75, 0.75)
-    page = read(sent.get_absolute_url(), "ann")
-    assert "says: abbb" in page
-    assert "aaab" not in page
+    assert "says: abbb" in told(sent)
+    assert "aaab" not in read(sent.get_absolute_url(), "ann").root.text
 
 
 @pytest.mark.slow
@@ -221,11 +222,11 @@ def test_its_packages_are_in_the_signature(track, monkeypatch):
 
 def test_an_edit_in_a_form_left_open_stays_with_its_metric(track):
     scored_by(track)
-    organiser, path = making.browser_of("organiser"), address(track, "program")
+    organiser, path = making.browser_of("organiser"), console_path("program", track)
     drawn = filled(organiser.get(path).context["form"])
     drawn |= {f"initial-{name}": value for name, value in drawn.items()}
     save(give_program(track, {"key-0": "", "label-0": "", "ranks": 1}))
-    assert "removed meanwhile" in organiser.post(path, drawn | {"direction-0": "lower"}).text
+    assert "removed meanwhile" in press("organiser", path, **drawn | {"direction-0": "lower"}).alerts[-1]
     organiser.post(path, drawn | {"digits-1": 2})
     draft = track.drafts.get()
     assert [(each["key"], each["digits"]) for each in draft.program_request["metrics"]] == [("wrong", 2)]
@@ -234,16 +235,16 @@ def test_an_edit_in_a_form_left_open_stays_with_its_metric(track):
 
 def test_a_lone_dev_file_takes_the_references_name_and_a_draft_is_saved_once(track):
     draft = give_program(track, METRICS, program=program(), dev=("dev.txt", b"bbbb"), **FILES)
-    path = address(track, "save-draft", draft.pk)
+    path = console_path("save-draft", track, draft.pk)
     save(draft)
     track.refresh_from_db()
     assert load_whole(track.edition.version.dev_digest).reference_files == {"truth.txt": b"bbbb"}
-    assert "saved or dropped already" in making.browser_of("organiser").post(path, follow=True).text
-    assert "the dev set does not" in report(give_program(track, dev=("dev.csv", b"bbbb")))
+    assert "saved or dropped already" in press("organiser", path).statuses[0]
+    assert "the dev set does not" in warnings_of(give_program(track, dev=("dev.csv", b"bbbb")))
 
 
 def test_a_share_beside_a_plain_number_is_headed_with_its_unit(track):
     scored_by(track, fields=METRICS | {"percent-0": "on"})
     entry("ann", track, "aaab")
-    page = read(track.get_absolute_url(), "ann")
-    assert ("Share right (%)" in page, page.count("(%)")) == (True, 1)
+    [heading] = [each for each in read(track.get_absolute_url(), "ann").all("thead th") if "(%)" in each]
+    assert heading.startswith("Share right (%)")

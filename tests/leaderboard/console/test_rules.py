@@ -7,7 +7,7 @@ from leaderboard.benchmarks.models import Track
 from leaderboard.submissions import intake
 from leaderboard.submissions.rules import NotAccepted
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press, set_rules
+from tests.leaderboard.console.forms import console_path, press, read, set_rules
 from tests.leaderboard.making import browser_of, enter, exam_answers
 
 pytestmark = pytest.mark.django_db
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db
 def test_a_time_is_read_and_shown_again_in_the_zone_that_was_chosen(track, zone, typed, meant):
     assert set_rules(track, time_zone=zone, closes_at=typed) == {}
     assert track.closes_at == meant
-    assert f'value="{typed}"' in browser_of("organiser").get(console_path("track", track)).text
+    assert read(console_path("track", track)).root.select_one("#id_closes_at")["value"] == typed
 
 
 @pytest.mark.parametrize(
@@ -113,9 +113,10 @@ def test_nothing_is_taken_or_handed_out_before_the_opening():
 
 def test_a_team_asks_for_approval_and_submits_only_while_it_has_it():
     track = making.track(rules={"needs_approval": True})
-    assert "Ask for approval" in browser_of("a").get("/benchmarks/quiz/main/submit/").text
-    assert "have not answered yet" in press("a", "/benchmarks/quiz/main/ask/", message="<b>Hello</b>")
-    assert "&lt;b&gt;Hello" in browser_of("organiser").get(console_path("teams", track)).text
+    assert "Ask for approval" in read("/benchmarks/quiz/main/submit/", "a").buttons
+    assert "Ask for approval" not in press("a", "/benchmarks/quiz/main/ask/", message="<b>Hello</b>").buttons
+    [(*_, message, _, state, _)] = read(console_path("teams", track)).rows()
+    assert (message, state) == ("<b>Hello</b>", "asked")
     request = track.admissions.get().pk
     assert browser_of("a").post(console_path("approve-team", track, request)).status_code == 404
     with pytest.raises(NotAccepted):
@@ -124,6 +125,7 @@ def test_a_team_asks_for_approval_and_submits_only_while_it_has_it():
     press("organiser", console_path("approve-team", track, request))
     enter("a", track, exam_answers(1))
     press("organiser", console_path("decline-team", track, request))
-    assert "have declined" in press("a", "/benchmarks/quiz/main/ask/")
+    press("a", "/benchmarks/quiz/main/ask/")
+    assert track.admissions.get().state == "declined"
     with pytest.raises(NotAccepted):
         enter("a", track, exam_answers(1))

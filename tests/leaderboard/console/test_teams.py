@@ -10,7 +10,7 @@ from leaderboard.benchmarks import admissions
 from leaderboard.benchmarks.access import is_admitted
 from leaderboard.benchmarks.models import Admission, Contact
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path
+from tests.leaderboard.console.forms import console_path, read
 from tests.leaderboard.console.test_batches import boxes, send
 from tests.leaderboard.making import browser_of, exam_answers, user
 
@@ -37,7 +37,7 @@ def admitted(who, tracks):
 
 
 def test_a_team_asks_once_and_is_admitted_to_later_tracks_too_but_for_one_that_declines_it(tracks):
-    assert 'name="whole" checked' in browser_of("a").get(reverse("submit", args=tracks[0].address)).text
+    assert read(reverse("submit", args=tracks[0].address), "a").all("[name=whole][checked]")
     ask("a", tracks[0], whole="on")
     ask("a", tracks[1])
     [request] = boxes(TEAMS)
@@ -82,17 +82,17 @@ def test_only_those_who_agreed_themselves_are_exported_until_they_take_it_back(t
     team, page = Team.objects.create(name="=HYPERLINK(1)"), reverse("submit", args=track.address)
     for who in "abc":
         user(who, email=f"{who}@example.org", joined_team=team)
-    assert 'name="share_contact" value="true">' in browser_of("a").get(page).text
+    assert read(page, "a").all("[name=share_contact]:not([checked])")
     making.post_file(browser_of("a"), page, exam_answers(1), share_contact="true")
     making.post_file(making.api_of("b"), making.api_path(track, "submissions"), exam_answers(2))
     making.post_file(browser_of("a"), page, exam_answers(3))
     assert track.submissions.count() == 3
     assert contacts() == [("'=HYPERLINK(1)", "a@example.org", "main")]
     assert track.benchmark.events.first().action == "Exported 1 contact."
-    assert "share_contact" not in browser_of("a").get(page).text
+    assert not read(page, "a").all("[name=share_contact]")
 
     withdraw = reverse("withdraw-contact", args=["quiz"])
-    assert withdraw in browser_of("a").get(reverse("account")).text
+    assert read(reverse("account"), "a").all(f'form[action="{withdraw}"]')
     browser_of("c").post(withdraw)
     assert len(contacts()) == 1
     browser_of("a").post(withdraw)

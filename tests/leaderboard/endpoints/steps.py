@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from leaderboard.submissions.models import Evaluation
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import address, press
+from tests.leaderboard.console.forms import console_path, press
 
 
 def later():
@@ -20,17 +20,17 @@ def value_in(page, name):
 
 
 def console_page(track):
-    return making.browser_of("organiser").get(address(track, "endpoints")).text
+    return making.browser_of("organiser").get(console_path("endpoints", track)).text
 
 
 def press_first(track, action, page=None, **fields):
     """The first such button of the Endpoints page. The workers then do what has become due."""
     page = page or console_page(track)
-    form = page[page.index(f'action="{address(track, action)}"') :].partition("</form>")[0]
+    form = page[page.index(f'action="{console_path(action, track)}"') :].partition("</form>")[0]
     shown = {name: value_in(form, name) for name in ("key", "seen") if f'name="{name}"' in form}
-    text = press(address(track, action), shown | fields)
+    after = press("organiser", console_path(action, track), **shown | fields)
     making.work()
-    return text
+    return after.statuses[0]
 
 
 def board(client, track):

@@ -7,19 +7,18 @@ from leaderboard.endpoints.models import EndpointUsage
 from leaderboard.submissions.models import Submission
 from tests.endpoints import NAME, completion, failure
 from tests.leaderboard import making
-from tests.leaderboard.console import drafting
-from tests.leaderboard.console.forms import filled
+from tests.leaderboard.console.forms import console_path, filled
 from tests.leaderboard.endpoints.steps import board, later, press_first, value_in
 from tests.leaderboard.making import exam_rows, json_lines
 
 
 def form_of(track, **fields):
-    page = making.browser_of("organiser").get(drafting.address(track, "baseline"))
+    page = making.browser_of("organiser").get(console_path("baseline", track))
     return filled(page.context["form"], model=NAME, **fields) | {"request_key": value_in(page.text, "request_key")}
 
 
 def send(track, form):
-    return making.browser_of("organiser").post(drafting.address(track, "baseline"), form)
+    return making.browser_of("organiser").post(console_path("baseline", track), form)
 
 
 def enter(track, **fields):
@@ -61,7 +60,7 @@ def test_hidden_questions_leave_after_a_confirmation_and_the_entry_is_marked_eve
 
 def test_public_questions_need_no_confirmation_and_only_organisers_enter_a_baseline(db, endpoint):
     track = making.track(questions_public=True)
-    assert making.browser_of("a").post(drafting.address(track, "baseline"), form_of(track)).status_code == 404
+    assert making.browser_of("a").post(console_path("baseline", track), form_of(track)).status_code == 404
     send(track, form_of(track))
     making.work()
     assert Submission.objects.get().evaluations.get().state == "scored"

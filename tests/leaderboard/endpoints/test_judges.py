@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import pytest
 from django import db as database
 from django.apps import apps
-from django.urls import reverse
 
 from grading.endpoints.meters import DAY
 from grading.endpoints.transcripts import TRIES
@@ -23,6 +22,7 @@ from leaderboard.revising.models import Draft
 from tests.endpoints import KEY, NAME, TOKENS, by_containment, completion, failure
 from tests.leaderboard import making
 from tests.leaderboard.console import drafting
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.endpoints.steps import board, console_page, later, press_first, value_in
 from tests.leaderboard.evaluating.test_judging import ROWS, TERSE, WORDY, answers
 
@@ -50,17 +50,17 @@ def test_an_organiser_names_an_offered_model_and_confirms_and_the_board_ranks_by
     making.graded("a", track, WORDY, "wordy")
     making.graded("b", track, TERSE, "terse")
     for typed in (endpoint.url, f"endpoint:{endpoint.url}", "endpoint:lab/dearer"):
-        assert NAME in drafting.press(drafting.address(track, "scoring"), {"open-qa-judge": typed})
+        assert NAME in press("organiser", console_path("scoring", track), **{"open-qa-judge": typed}).alerts[0]
     assert not Draft.objects.exists()
 
     draft = drafting.rescore(track, {"open-qa-judge": NAME})
-    saving, seen = drafting.address(track, "save-draft", draft.pk), draft.finished_at.isoformat()
+    saving, seen = console_path("save-draft", track, draft.pk), draft.finished_at.isoformat()
     asking = making.browser_of("organiser").post(saving, {"seen": seen}).text
     making.work()
     assert "references" in asking and "127.0.0.1" in asking and value_in(asking, "seen") == seen
     assert (track.editions.count(), endpoint.requests) == (1, [])
 
-    drafting.press(saving, {"confirmed": value_in(asking, "confirmed")})
+    press("organiser", saving, confirmed=value_in(asking, "confirmed"))
     making.work()
     drafting.act(track, "switch", 2)
     assert board(client, track) == ("llm_judge", [(1, "wordy", 75), (2, "terse", 50)])
@@ -75,7 +75,7 @@ def test_nothing_leaves_unconfirmed_nor_for_another_address_or_test_set(db, endp
     track = judged_track()
     making.graded("a", track, TERSE, "terse")
     assert (board(client, track), endpoint.requests) == (("exact_match", [(1, "terse", 50)]), [])
-    assert "until you allow it" in drafting.read(drafting.address(track, "entries"))
+    assert "until you allow it" in read(console_path("entries", track)).one(".banner")
     page = console_page(track)
     for _ in range(2):
         assert "That is allowed" in press_first(track, "allow-sending", page)
@@ -145,13 +145,13 @@ def test_an_answer_without_a_verdict_waits_for_an_organiser_and_holds_up_nobody_
     later()
     assert board(client, track)[1] == [(1, "terse", 50), (None, "odd", None)]
     assert endpoint.asked("oddly") == 2 * TRIES
-    assert "left 1 prompt without a reply" in drafting.read(drafting.address(track, "track"))
+    assert "left 1 prompt without a reply" in read(console_path("track", track)).one(".banner")
     page = console_page(track)
     assert "A content filter refused the request" in page and "&lt;b&gt;oslo&lt;/b&gt; [key]" in page
     told = making.browser_of("a").get(odd.get_absolute_url()).text
     told += making.api_of("a").get(f"/api/v1/submissions/{odd.pk}").text
     assert "no verdict on some answers" in told and "oslo" not in told and "The references are" not in told
-    assert making.browser_of("a").get(drafting.address(track, "endpoints")).status_code == 404
+    assert making.browser_of("a").get(console_path("endpoints", track)).status_code == 404
 
     press_first(track, "settle", page, outcome="again")
     assert endpoint.asked("oddly") == 3 * TRIES
@@ -169,19 +169,19 @@ def test_an_answer_without_a_verdict_waits_for_an_organiser_and_holds_up_nobody_
 def test_a_prompt_that_no_entry_waits_for_asks_nothing_of_organisers(track, endpoint):
     endpoint.faults["oddly"] = completion(None, "content_filter")
     entry = making.graded("a", track, ODD)
-    assert "An endpoint holds up" in drafting.read(reverse("console:benchmark", args=[track.benchmark.slug]))
+    assert console_path("endpoints", track) in read("/console/benchmarks/quiz/").links().values()
     entry.evaluations.update(state="cancelled")
-    assert "An endpoint holds up" not in drafting.read(reverse("console:benchmark", args=[track.benchmark.slug]))
+    assert console_path("endpoints", track) not in read("/console/benchmarks/quiz/").links().values()
 
 
 def test_a_model_that_fails_holds_up_no_other_at_its_endpoint(track, endpoint):
     sending = consent.to_judge(track.edition)
     SiteMeter(replace(sending, model=replace(sending.model, model="other"))).rest("it has no such model", 600)
     assert making.graded("a", track, TERSE).evaluations.get().state == "scored"
-    assert "last request" not in drafting.read(drafting.address(track, "track"))
+    assert not read(console_path("track", track)).all(".banner")
     SiteMeter(sending).rest("it refused the key", 600)
     assert "cannot serve org/small:1b" in making.graded("b", track, WORDY).evaluations.get().waiting_for
-    assert "org/small:1b failed: it refused the key" in drafting.read(drafting.address(track, "track"))
+    assert "org/small:1b failed: it refused the key" in read(console_path("track", track)).one(".banner")
 
 
 def test_counting_all_as_wrong_leaves_what_was_held_after_the_page_was_opened(track, endpoint):

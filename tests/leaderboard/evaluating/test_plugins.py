@@ -106,7 +106,7 @@ def test_wrong_declarations_make_no_edition(faulty, monkeypatch, declared, messa
 
 def test_an_organiser_is_told_of_them_in_the_drafts_report(faulty, track, monkeypatch):
     monkeypatch.setattr(Faulty, "declared", ())
-    assert "its author must mend" in report(upload(track, TWO, scorer="faulty"))
+    assert "its author must mend" in report(upload(track, TWO, scorer="faulty")).alerts[0]
 
 
 def test_a_stored_edition_with_only_a_judged_metric_has_its_pages(track, client):

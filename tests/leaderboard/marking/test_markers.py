@@ -30,17 +30,17 @@ def test_an_invitation_binds_nobody_until_it_is_accepted(track):
     begin(track, 5)
     for name in ("keen", "unwilling"):
         making.user(name)
-        assert "They are invited" in press("organiser", console_path("invite-marker", track), username=name)
+        assert "They are invited" in press("organiser", console_path("invite-marker", track), username=name).statuses[0]
     assert call("keen", "GET", track).status_code == 404
     assert "Accept" in making.browser_of("keen").get(reverse("console:markings")).text
     assert upload("unwilling", track).status_code == 202
-    assert "have entered Main" in press("unwilling", console_path("answer-invitation", track))
-    assert "no track to mark" in press("unwilling", console_path("answer-invitation", track), decline="")
-    assert "Is this answer right?" in press("keen", console_path("answer-invitation", track))
+    assert "have entered Main" in press("unwilling", console_path("answer-invitation", track)).statuses[0]
+    assert not press("unwilling", console_path("answer-invitation", track), decline="").all(".card")
+    assert "Is this answer right?" in press("keen", console_path("answer-invitation", track)).all("h2")
     assert set(left("keen", track)[0]) == {"id", "question", "references", "answer"}
     assert call("keen", "PUT", track, {"questions": 60}).status_code == 403
     for name, refusal in (("a", "have entered Main"), ("nobody", "no user"), ("organiser", "can mark already")):
-        assert refusal in press("organiser", console_path("invite-marker", track), username=name)
+        assert refusal in press("organiser", console_path("invite-marker", track), username=name).statuses[0]
 
 
 def test_a_marker_never_enters_where_the_references_that_they_saw_are_hidden(track):
@@ -53,7 +53,7 @@ def test_a_marker_never_enters_where_the_references_that_they_saw_are_hidden(tra
         assert (refusal.status_code, "You have been a marker of Main" in refusal.text) == (403, True)
     making.enter("marker", unrelated, making.exam_answers(5))
     making.enter("c", sister, marking.answers(5))
-    assert "have entered Sister" in press("organiser", console_path("invite-marker", track), username="c")
+    assert "have entered Sister" in press("organiser", console_path("invite-marker", track), username="c").statuses[0]
 
 
 def test_a_marker_who_joins_a_team_stops_it_entering_and_stops_marking_if_it_has(track):
@@ -86,8 +86,8 @@ def test_a_difference_counts_half_until_it_is_settled_and_a_stale_page_settles_n
     [disputed] = making.browser_of("organiser").get(path).context["page"]
     drawn = {"answer": disputed.pk, "seen": disputed.seen}
     for _ in range(2):
-        assert "Settled as wrong" in press("organiser", path, verdict="wrong", **drawn)
-    assert "meanwhile" in press("organiser", path, verdict="right", **drawn)
+        assert "Settled as wrong" in press("organiser", path, verdict="wrong", **drawn).statuses[0]
+    assert "meanwhile" in press("organiser", path, verdict="right", **drawn).statuses[0]
     assert Mark.objects.filter(settles=True).count() == 1
     assert marked(track)["Literal"] == pytest.approx(100 * 29 / 60)
     press("organiser", path, verdict="open", answer=disputed.pk, seen=Mark.objects.last().pk)
@@ -130,7 +130,9 @@ def test_marks_outlive_their_marker_and_can_be_discarded(track):
     assert marked(track) == {"Literal": 100, "Reworded": 100}
     [given] = overview(track)["contributions"]
     assert (given.name, given.marks) == ("careless", count)
-    assert "Discard all marks by careless?" in press("organiser", console_path("discard-marks", track, given.mark))
+    assert (
+        "Discard all marks by careless?" in press("organiser", console_path("discard-marks", track, given.mark)).heading
+    )
     press("organiser", console_path("discard-marks", track, given.mark), confirmed="discard")
     assert (marked(track), len(left("organiser", track))) == ({"Literal": None, "Reworded": None}, count)
     assert Mark.objects.count() == 2 * count
@@ -142,7 +144,7 @@ def test_the_estimate_counts_the_real_work_and_starts_nothing(track):
     small, whole = shown["forecasts"]
     assert (small.size, whole.size, left("organiser", track)) == (20, 60, [])
     assert small.margin > whole.margin > 10
-    assert "The marking is saved" in press("organiser", path, questions=20, twice=10)
+    assert "The marking is saved" in press("organiser", path, questions=20, twice=10).statuses[0]
     assert len(left("organiser", track)) == small.answers
 
     begin(track, 30, ranks=True)

@@ -28,7 +28,7 @@ def send(who, track, rows, **fields):
     writer.writeheader()
     writer.writerows(rows)
     file = SimpleUploadedFile("marks.csv", out.getvalue().encode())
-    return press(who, console_path("mark-sheet", track), file=file, **fields)
+    return press(who, console_path("mark-sheet", track), file=file, **fields).one("main .banner, main .errorlist")
 
 
 def test_marks_go_out_and_come_in_as_a_spreadsheet_and_train_a_judge(track, tmp_path):
@@ -41,7 +41,7 @@ def test_marks_go_out_and_come_in_as_a_spreadsheet_and_train_a_judge(track, tmp_
     filled = [row | {"correct": "Yes" if row["answer"] == row["references"] else "0"} for row in rows]
 
     assert "no answer with the id" in send("marker", track, [*filled, filled[0] | {"id": "a123"}])
-    assert "Only organisers" in send("marker", track, filled, on_behalf_of="someone")
+    assert "Only organisers" in press("marker", console_path("mark-sheet", track), on_behalf_of="someone").one("h1 + p")
     assert not Mark.objects.exists()
     assert "Recorded 1 mark. Left blank: 2." in send("marker", track, [filled[0], *rows[1:3]])
     assert "Already there: 1." in send("marker", track, filled)

@@ -13,7 +13,8 @@ from leaderboard.submissions.models import Evaluation, Submission
 from leaderboard.submissions.quotas import quota_of
 from leaderboard.submissions.reported import PastEntry, add_past_entries
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import act, address, read, report, rescore, save, upload
+from tests.leaderboard.console.drafting import act, rescore, save, upload, warnings_of
+from tests.leaderboard.console.forms import console_path, read
 from tests.leaderboard.making import exam_answers, exam_rows, json_lines
 
 pytestmark = pytest.mark.django_db
@@ -26,6 +27,15 @@ def board(track, number=None):
     return [(row.name, round(row.scores["accuracy"]["value"])) for row in board_of(edition).rows]
 
 
+def published_scores(track, number, metric):
+    entries = making.api_of("visitor").get(making.api_path(track, "board"), {"edition": number}).json()["entries"]
+    return [each["scores"][metric]["value"] for each in entries]
+
+
+def by_system(page, table):
+    return dict(zip(page.all(f"{table} tbody a"), (row[1:] for row in page.rows(table)), strict=True))
+
+
 @pytest.fixture
 def track(track):
     making.graded("ann", track, exam_answers(8), "eight")
@@ -34,17 +44,19 @@ def track(track):
 
 
 def test_the_board_stays_until_the_switch_and_the_preview_says_who_moves(track):
-    assert "0 of 2 entries" in save(upload(track, ALL_B))
+    assert save(upload(track, ALL_B)).facts()["Graded"].startswith("0 of 2 entries")
     work_once("score")
-    assert "1 submission still being graded" in act(track, "switch", 2)
+    assert "1 submission still being graded" in act(track, "switch", 2).statuses[0]
     making.work()
     assert board(track) == [("eight", 80), ("three", 30)]
-    preview = read(address(track, "editions"))
-    assert "three bob 2 1 +1 30.000 70.000 +40.000 eight ann 1 2 -1 80.000 20.000 -60.000" in preview
+    assert by_system(read(console_path("editions", track)), ".moves") == {
+        "three": ["2", "1", "+1", "30.000", "70.000", "+40.000"],
+        "eight": ["1", "2", "-1", "80.000", "20.000", "-60.000"],
+    }
 
     act(track, "switch", 2)
     assert board(track) == [("three", 70), ("eight", 20)]
-    assert "80.0" in read("/benchmarks/quiz/main/editions/1/", "visitor")
+    assert published_scores(track, 1, "accuracy") == [80, 30]
     assert quota_of(track.submissions.first().team, track).left_today == 4
 
 
@@ -52,7 +64,7 @@ def test_the_organiser_has_a_preview_while_scores_are_held_back(track):
     Track.objects.update(scores_at_close=True)
     making.new_edition(track, ALL_B)
     making.work()
-    assert "+40.000" in read(address(track, "editions"))
+    assert by_system(read(console_path("editions", track)), ".moves")["three"][-1] == "+40.000"
 
 
 def test_an_entry_that_arrives_meanwhile_goes_first_and_is_on_both_boards(track):
@@ -69,8 +81,8 @@ def test_a_discarded_edition_stops_and_can_never_be_switched_to(track):
     edition = making.new_edition(track, ALL_B)
     act(track, "discard", 2)
     assert {each.state for each in edition.evaluations.all()} == {"cancelled"}
-    assert "it was discarded" in act(track, "switch", 2)
-    assert "had the board before" in act(track, "roll-back", 2)
+    assert "it was discarded" in act(track, "switch", 2).statuses[0]
+    assert "had the board before" in act(track, "roll-back", 2).statuses[0]
     assert track.edition.number == 1
 
 
@@ -89,8 +101,8 @@ def test_a_roll_back_takes_in_later_entries_and_leaves_cited_boards_alone(track)
 
 def test_prediction_files_stay_on_the_old_board_when_the_questions_change(track):
     draft = upload(track, json_lines(exam_rows(prefix="new")))
-    assert "prediction files will stay on the board of edition 1" in report(draft)
-    assert "eight ann Its predictions answer other questions." in save(draft)
+    assert "prediction files will stay on the board of edition 1" in warnings_of(draft)
+    assert by_system(save(draft), "#losses")["eight"] == ["Its predictions answer other questions."]
     act(track, "switch", 2, leaving=2)
     assert (board(track), len(board(track, 1))) == ([], 2)
 
@@ -108,8 +120,8 @@ def test_an_entry_that_failed_unseen_stops_the_switch_and_can_be_graded_again(tr
     leases.retry(lease)
     making.work()
     page = act(track, "switch", 2, leaving=0)
-    assert "1 submission would now be left behind" in page
-    assert "eight ann Grading failed. A worker met an error" in page
+    assert "1 submission would now be left behind" in page.statuses[0]
+    assert by_system(page, "#losses")["eight"][0].startswith("Grading failed. A worker met an error")
     act(track, "retry", 2)
     making.work()
     act(track, "switch", 2, leaving=0)
@@ -139,7 +151,8 @@ def test_reported_scores_carry_over_only_to_the_same_test_set_scored_alike(track
 
     making.new_edition(track, ALL_B)
     making.work()
-    assert "three bob Its scores were reported for other labels" in read(address(track, "editions"))
+    [reason] = by_system(read(console_path("editions", track)), "#losses")["three"]
+    assert reason.startswith("Its scores were reported for other labels")
     act(track, "switch", 3, leaving=1)
     assert board(track) == [("eight", 20)]
     act(track, "roll-back", 1)
@@ -149,7 +162,8 @@ def test_reported_scores_carry_over_only_to_the_same_test_set_scored_alike(track
 
 
 def test_entries_with_no_cohort_in_the_new_edition_are_named(track):
-    assert "Its source language has no board" in save(rescore(track, {"exams-cross_lingual": "on"}))
+    [reason] = by_system(save(rescore(track, {"exams-cross_lingual": "on"})), "#losses")["three"]
+    assert reason == "Its source language has no board in this edition."
 
 
 def test_the_private_share_is_fixed_once_it_is_revealed(track):
@@ -193,7 +207,7 @@ def test_a_corrected_reported_score_survives_the_switch_and_later_editions(track
 def test_an_entry_reported_during_a_regrading_is_not_shown_as_left_behind(track):
     edition = making.new_edition(track, json_lines(exam_rows()))
     past = b"date,name,accuracy\n2021-03-24,old,91"
-    making.post_file(making.browser_of("organiser"), address(track, "past-entries"), past, measured_on="this")
+    making.post_file(making.browser_of("organiser"), console_path("past-entries", track), past, measured_on="this")
     assert track.submissions.count() == 3
     assert not regrading.left_behind(edition).exists()
 
@@ -211,5 +225,5 @@ def test_entries_stop_waiting_for_the_judge_of_an_edition_that_has_lost_the_boar
     regrading.switch(None, second)
     assert first.evaluations.get().state == "scored"
     assert [(row.rank, row.scores["exact_match"]["value"]) for row in board_of(first).rows] == [(1, 100)]
-    assert "100.0" in read("/benchmarks/open/main/editions/1/", "visitor")
+    assert published_scores(track, 1, "exact_match") == [100]
     assert quota_of(entry.team, track).left_today == 4

@@ -12,7 +12,7 @@ from leaderboard.benchmarks.models import Track
 from leaderboard.submissions.quotas import quota_of
 from tests.leaderboard import making
 from tests.leaderboard.console import drafting
-from tests.leaderboard.console.forms import console_path, set_rules
+from tests.leaderboard.console.forms import console_path, read, set_rules
 from tests.leaderboard.making import browser_of, enter, exam_answers, exam_rows, graded, json_lines, user
 
 pytestmark = pytest.mark.django_db
@@ -24,20 +24,21 @@ def test_public_labels_are_warned_of_and_not_shown_while_a_sister_hides_them(tra
     entry = graded("a", track, exam_answers(5))
     draft = drafting.rescore(track, {"labels_public": "on"})
     for page in (drafting.report(draft), drafting.save(draft)):
-        assert "each team can read the right answer" in page
-        assert "The same labels are hidden in Sister." in page
+        sisters, labels = page.all(".banner.warning")[:2]
+        assert sisters.startswith("The same labels are hidden in Sister.")
+        assert "each team can read the right answer" in labels
     making.work()
     drafting.act(track, "switch", 2)
     errors = reverse("errors", args=[entry.pk])
-    assert "hides the same labels" in browser_of("a").get(errors).text
+    assert "Question q9?" not in browser_of("a").get(errors).text
     Track.objects.filter(pk=sister.pk).update(state="closed")
-    assert "Question q9?" in browser_of("a").get(errors).text
+    assert "Question q9?" in read(errors, "a").all(".mistake h2")
 
 
 def test_a_roll_back_that_drops_a_private_share_asks_first():
     track = making.track(test=json_lines(exam_rows(40)))
     making.new_edition(track, json_lines(exam_rows(40)), private_percent=50)
-    assert "The private share of 50% is dropped" in drafting.act(track, "roll-back", 1)
+    assert "The private share of 50% is dropped" in drafting.act(track, "roll-back", 1).one(".banner")
     assert track.edition.private_percent == 50
     drafting.act(track, "roll-back", 1, confirmed="private")
     assert track.edition.private_percent == 0
@@ -50,7 +51,7 @@ def test_an_upload_that_new_questions_overtake_gets_its_slot_back(track):
     making.work()
     assert entry.evaluations.get().scores == {}
     assert quota_of(team_of(user("a")), track).left_today == track.daily_quota
-    assert "questions changed before this was graded" in drafting.read(entry.get_absolute_url(), "a")
+    assert "questions changed before this was graded" in read(entry.get_absolute_url(), "a").alerts[0]
 
 
 def spans(passage):
@@ -72,15 +73,12 @@ def test_another_passage_is_another_question():
 def test_the_preview_and_the_log_have_both_of_two_corrections(track):
     graded("a", track, exam_answers(5))
     for item, key, note in [("q1", "B", "Первая опечатка"), ("q2", "C", "Second slip")]:
-        field = next(
-            iter(browser_of("organiser").get(console_path("labels", track), {"q": item}).context["form"].fields)
-        )
-        drafting.save(drafting.correct(track, item, {field: key, "note": note}))
-    preview = drafting.read(console_path("editions", track))
-    assert "2 with another label" in preview
-    assert re.findall(r"Question (q\d)", preview) == ["q1", "q2"]
-    found = drafting.read(reverse("console:log", args=["quiz"], query={"q": "первая"}))
-    assert re.findall(r"label of (q\d): (\w)\b[^→]*→ (\w)", found) == [("q1", "A", "B")]
+        drafting.save(drafting.correct(track, item, {"label-answer": key, "note": note}))
+    preview = read(console_path("editions", track))
+    assert preview.facts()["Changes"] == "2 with another label"
+    assert preview.all("#relabelled small") == ["q1", "q2"]
+    found = read(reverse("console:log", args=["quiz"], query={"q": "первая"}))
+    assert found.all("tbody small") == ["label of q1: A. Choice A → B. Choice B", "reason: (none) → Первая опечатка"]
 
 
 def test_a_close_in_the_past_is_asked_about_and_a_track_takes_something(track):

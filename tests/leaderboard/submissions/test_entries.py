@@ -16,8 +16,7 @@ from leaderboard.submissions.quotas import QuotaSpent, quota_of
 from leaderboard.web.formatting import in_utc
 from tests.leaderboard import making
 from tests.leaderboard.boards import reading
-from tests.leaderboard.console.drafting import read
-from tests.leaderboard.console.forms import press
+from tests.leaderboard.console.forms import press, read
 from tests.leaderboard.making import browser_of, enter, exam_answers, graded, user
 from tests.leaderboard.open_forms import OpenForm
 
@@ -29,7 +28,7 @@ def test_an_upload_inherits_nothing_unless_its_form_was_filled_in_from_an_earlie
     assert not graded("a", track, exam_answers(6), "Reader").system.ensemble
     like = enter("a", track, exam_answers(6), "Other", visibility="private", system={"organisation": "A lab"})
     path = f"{track.get_absolute_url()}submit/"
-    assert f"?like={like.pk}" in OpenForm("a", path, "name").page
+    assert OpenForm("a", path, "name").page.all(f'a[href$="?like={like.pk}"]')
     form = OpenForm("a", f"{path}?like={like.pk}", "name")
     assert [form.fields[name] for name in ("name", "organisation", "visibility")] == [["Other"], ["A lab"], ["private"]]
     assert OpenForm("b", f"{path}?like={like.pk}", "name").fields["name"] == [""]
@@ -64,7 +63,7 @@ def test_the_last_member_to_leave_still_manages_the_entries_until_the_account_go
     membership.found_team(user("a"), "Owls")
     first, _ = (graded("a", track, exam_answers(5), name) for name in ("One", "Two"))
     membership.leave(user("a"))
-    assert "is withdrawn" in press("a", f"/submissions/{first.pk}/withdraw/")
+    assert "is withdrawn" in press("a", f"/submissions/{first.pk}/withdraw/").statuses[0]
     assert reading.ranking(client, track) == [(1, "Two")]
     delete_account(user("a"))
     assert reading.ranking(client, track) == [(1, "Anonymous")]
@@ -92,7 +91,7 @@ def test_an_entrys_page_says_whether_it_is_on_the_board(track, entry, job, shown
     path = graded("a", track, exam_answers(5)).get_absolute_url()
     Submission.objects.update(**entry)
     Evaluation.objects.update(**job)
-    assert f"Shown {shown} Test set" in read(path, "a")
+    assert read(path, "a").facts()["Shown"] == shown
 
 
 def test_a_poll_redraws_the_buttons_only_when_the_grading_has_ended(track):
@@ -106,7 +105,8 @@ def test_my_submissions_has_ranks_and_source_languages():
     track = making.track(settings={"cross_lingual": True})
     for who, right in [("a", 4), ("b", 9)]:
         graded(who, track, exam_answers(right), cohort="bg")
-    assert "Accuracy 2 scored Quiz: Main Source language: Bulgarian" in read(reverse("my-submissions"), "a")
+    [(_, _, rank, status, where, _)] = read(reverse("my-submissions"), "a").rows()
+    assert (rank, status) == ("2", "scored") and where.endswith("Source language: Bulgarian")
 
 
 def test_the_page_and_the_refusal_give_one_time_for_the_next_slot():
@@ -116,7 +116,7 @@ def test_the_page_and_the_refusal_give_one_time_for_the_next_slot():
         enter("a", track, exam_answers(5))
     when = in_utc(quota_of(team_of(user("a")), track).next_minute)
     assert when in str(refusal.value)
-    assert f"next slot opens at {when}" in read(f"{track.get_absolute_url()}submit/", "a")
+    assert when in read(f"{track.get_absolute_url()}submit/", "a").all("main time")
 
 
 def test_scores_come_in_the_order_of_the_metrics_whatever_the_database_keeps():

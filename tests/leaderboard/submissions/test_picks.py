@@ -52,10 +52,10 @@ def test_the_final_ranking_is_of_picks_and_unused_picks_go_to_the_best_public_sc
     sound = entry("a", track, "Sound", public=5, private=9)
     entry("b", track, "Best in public", public=8, private=5)
     entry("b", track, "Best in private", public=2, private=12)
-    assert "stands for your team" in press("a", f"/submissions/{sound.pk}/pick/")
+    assert "is picked" in press("a", f"/submissions/{sound.pk}/pick/").statuses[0]
     close(track)
     assert names(track)[0] == "Overfitted"
-    assert "was revealed on" in press("organiser", console_path("final", track))
+    assert press("organiser", console_path("final", track)).statuses == ["The final ranking is revealed."]
     assert names(track) == ["Sound", "Best in public"]
 
 
@@ -207,9 +207,9 @@ def test_a_judge_that_never_loaded_is_named_as_what_blocks_the_reveal(tmp_path):
     track = making.track(test=json_lines(rows), scorer="open-qa", settings=judge, private_percent=50)
     graded("a", track, json.dumps({row["id"]: "Because" for row in rows}).encode())
     close(track)
-    page = press("organiser", console_path("final", track))
-    assert "wait for the judge, which has never loaded: 1" in page
-    assert "still being graded" not in page
+    [refusal] = press("organiser", console_path("final", track)).statuses
+    assert "wait for the judge, which has never loaded: 1" in refusal
+    assert "still being graded" not in refusal
 
 
 def test_a_pick_that_was_replaced_while_it_was_barred_does_not_come_back(track):

@@ -21,7 +21,8 @@ from leaderboard.submissions.doubts import examine_earlier_entries
 from leaderboard.submissions.models import Submission
 from tests.hubs import COMMIT, hub_with
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import address, correct, press, read, report, rescore, save, upload
+from tests.leaderboard.console.drafting import correct, report, rescore, save, upload
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, exam_rows, json_lines, post_file
 
 pytestmark = pytest.mark.django_db
@@ -52,7 +53,7 @@ def test_the_api_asks_which_field_is_meant_and_says_what_it_read(track):
 def test_the_form_offers_a_menu_and_the_teams_last_choice(track):
     ann, page = browser_of("ann"), reverse("submit", args=track.address)
     assert f'<option value="{CHOICE}">response: &quot;B&quot;' in post_file(ann, page, LOG).text
-    assert "Read from id (id), response (answer)" in read(post_file(ann, page, LOG, field=CHOICE).url, "ann")
+    assert read(post_file(ann, page, LOG, field=CHOICE).url, "ann").all("caption code") == ["id", "response"]
     assert f'<option value="{CHOICE}">response (chosen last time)' in ann.get(page).text
     assert f'<option value="{CHOICE}" selected>' in post_file(ann, page, LOG).text
     assert CHOICE not in browser_of("bob").get(page).text
@@ -90,7 +91,7 @@ def test_parquet_is_converted_once_in_a_request(track, route):
 
 
 def test_an_organiser_is_told_of_the_form_and_not_of_a_flag(track):
-    told = report(upload(track, b"question,opa,opb,answer\nwhy,x,y,A\n"))
+    told = report(upload(track, b"question,opa,opb,answer\nwhy,x,y,A\n")).alerts[-1]
     assert "enter [opa, opb] as Choices in the form below" in told and "--dataset-field" not in told
 
 
@@ -123,20 +124,20 @@ def test_an_entry_of_the_first_release_keeps_its_reading_and_is_listed(track, se
     making.work()
     assert (accuracy(entry), accuracy(sound)) == (90, 60)
     assert [examine_earlier_entries(), examine_earlier_entries()] == [2, 0]
-    listed = read(address(track, "entries") + "?show=doubted")
-    assert "Doubtful" in listed and "Sound" not in listed
-    assert "2 fields could be the answer" in read(address(track, "entry", entry.pk))
-    assert "could be the answer" not in read(entry.get_absolute_url(), "ann")
+    listed = read(console_path("entries", track) + "?show=doubted")
+    assert listed.all("tbody th a") == ["Doubtful"]
+    assert "2 fields could be the answer" in read(console_path("entry", track, entry.pk)).all(".banner")[1]
+    assert "could be the answer" not in read(entry.get_absolute_url(), "ann").root.text
 
 
 @pytest.mark.parametrize("public", [True, False])
 def test_answers_equal_to_the_references_are_told_to_the_team_only_where_those_are_public(public):
     track = making.track(labels_public=public)
     entry = making.graded("ann", track, exam_answers(10))
-    told = api_of("ann").get(f"/api/v1/submissions/{entry.pk}").text + read(entry.get_absolute_url(), "ann")
+    told = api_of("ann").get(f"/api/v1/submissions/{entry.pk}").text + read(entry.get_absolute_url(), "ann").root.text
     assert ("equal the references" in told) == public
-    assert "equal the references" in read(address(track, "entry", entry.pk))
-    assert "check its reading" in read(address(track, "entries"))
+    assert "equal the references" in read(console_path("entry", track, entry.pk)).one(".banner")
+    assert "check its reading" in read(console_path("entries", track)).all(".badge")
 
 
 def test_an_organiser_sees_what_was_left_out_and_maps_it_without_uploading_again(track):
@@ -144,24 +145,31 @@ def test_an_organiser_sees_what_was_left_out_and_maps_it_without_uploading_again
         row | {"article": "A passage.", "level": "hard" if at % 2 else "easy"} for at, row in enumerate(exam_rows())
     ]
     draft = upload(track, json_lines(rows), labels_public="on")
-    assert 'These fields are left out: "article", "level"' in report(draft)
-    assert "No problem was found" not in report(draft)
-    press(address(track, "read-draft-again", draft.pk), {"choosing": "yes", "context": "article", "slice-1": "level"})
+    assert 'These fields are left out: "article", "level"' in report(draft).all(".banner.warning")[0]
+    assert report(draft).one("#draft > h2 + p") == "Nothing is saved yet."
+    press(
+        "organiser",
+        console_path("read-draft-again", track, draft.pk),
+        **{"choosing": "yes", "context": "article", "slice-1": "level"},
+    )
     making.work()
     page = report(draft)
-    assert all(
-        words in page for words in ("Context article", "Left out Nothing", "A passage.", "Level easy 5 · hard 5")
-    )
+    assert [page.facts()[name] for name in ("Context", "Left out", "Level")] == [
+        "article",
+        "Nothing",
+        "easy 5 · hard 5",
+    ]
+    assert "A passage." in page.all(".card p")
     save(draft)
     slices = making.graded("ann", track, exam_answers(3)).evaluations.get().slices.filter(dimension="level")
     assert dict(slices.values_list("name", "value")) == {"easy": 40, "hard": 20}
-    assert "Level" in read(track.get_absolute_url(), "ann")
+    assert "Level" in read(track.get_absolute_url(), "ann").links()
 
 
 def test_a_dataset_is_taken_by_its_hub_name_and_pinned(track, monkeypatch):
     with hub_with({"test.jsonl": json_lines(exam_rows(12))}, monkeypatch):
         draft = upload(track, hub_test="a/b")
-    assert f"a/b@{COMMIT}" in report(draft)
+    assert report(draft).facts()["Test set"].endswith(f"a/b@{COMMIT}")
     save(draft)
     version = track.versions.last()
     assert (version.test_size, version.note) == (12, f"From hf://datasets/a/b@{COMMIT}")

@@ -5,6 +5,7 @@ import smtplib
 import time
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.announcements.audience import recipients
-from leaderboard.announcements.letters import letter
+from leaderboard.announcements.letters import letter, links_of
 from leaderboard.announcements.models import Announcement, Delivery
 
 log = logging.getLogger(__name__)
@@ -63,10 +64,12 @@ def send_due_announcements() -> int:
     if not (settings.SENDS_MAIL and _due().exists()):
         return 0
     sent, until = 0, time.monotonic() + STINT_SECONDS
+    links_once = cache(links_of)
     try:
         with _Smtp() if settings.EMAIL_BACKEND.endswith(".smtp.EmailBackend") else get_connection() as connection:
-            while time.monotonic() < until and (delivery := _due().select_related("announcement", "user").first()):
-                sent += _send(delivery, connection)
+            while time.monotonic() < until and (delivery := _due().first()):
+                news = delivery.announcement
+                sent += _send(delivery, links_once(news.text, news.benchmark), connection)
     # smtplib raises the second for a password that is not ASCII.
     except (OSError, UnicodeError) as error:
         log.warning("The mail server does not take announcements: %s", error)
@@ -79,10 +82,11 @@ def _uncertain() -> Q:
 
 
 def _due() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(state__in=[State.WAITING, State.DELAYED], due_at__lte=timezone.now())
+    due = Delivery.objects.filter(state__in=[State.WAITING, State.DELAYED], due_at__lte=timezone.now())
+    return due.select_related("announcement__benchmark", "user")
 
 
-def _send(delivery: Delivery, connection: BaseEmailBackend) -> bool:
+def _send(delivery: Delivery, links: list[tuple[str, str]], connection: BaseEmailBackend) -> bool:
     """Raises `OSError` if the fault is the server's."""
     row, unclaimed = Delivery.objects.filter(pk=delivery.pk), _due().filter(pk=delivery.pk)
 
@@ -92,7 +96,7 @@ def _send(delivery: Delivery, connection: BaseEmailBackend) -> bool:
     if not recipients(delivery.announcement.benchmark).contains(delivery.user):
         unclaimed.delete()
         return False
-    message = letter(delivery.announcement, delivery.user)
+    message = letter(delivery.announcement, delivery.user, links)
     if not unclaimed.update(state=State.SENDING, due_at=timezone.now() + LONGEST_TRY):
         return False
     try:

@@ -11,11 +11,17 @@ from django.utils.crypto import salted_hmac
 
 from leaderboard.accounts.models import User
 from leaderboard.announcements.models import Announcement
+from leaderboard.benchmarks.models import Benchmark
 from leaderboard.benchmarks.prose import places_for
 from leaderboard.web.markup import links_in
 
 
-def letter(announcement: Announcement, user: User) -> EmailMessage:
+def links_of(text: str, benchmark: Benchmark) -> list[tuple[str, str]]:
+    """Each relative link as it is written, with its path on this site."""
+    return list(links_in(text, places_for(text, benchmark)).items())
+
+
+def letter(announcement: Announcement, user: User, links: list[tuple[str, str]]) -> EmailMessage:
     benchmark, site = announcement.benchmark, announcement.mailed_from
     subscription, _ = benchmark.subscriptions.get_or_create(user=user)
     stop = site + reverse("unsubscribe", args=[subscription.key])
@@ -27,14 +33,14 @@ def letter(announcement: Announcement, user: User) -> EmailMessage:
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         "Auto-Submitted": "auto-generated",
     }
-    links = links_in(announcement.text, places_for(announcement.text, benchmark))
-    context = {"announcement": announcement, "site": site, "stop": stop, "links": list(links.items())}
+    context = {"announcement": announcement, "site": site, "stop": stop, "links": links}
     body = render_to_string("announcements/letter.txt", context)
-    subject = _as_header(f"{settings.EMAIL_SUBJECT_PREFIX}{benchmark.title}: {announcement.title}")
-    return EmailMessage(subject, body, to=[user.email], headers=headers)
+    return EmailMessage(
+        subject_line(f"{benchmark.title}: {announcement.title}"), body, to=[user.email], headers=headers
+    )
 
 
-def _as_header(text: str) -> str:
-    line = " ".join(text.split())
+def subject_line(text: str) -> str:
+    line = " ".join(f"{settings.EMAIL_SUBJECT_PREFIX}{text}".split())
     # A mail reader would decode what looks like an encoded word, and so show other words than were written.
     return " ".join(Header(line, "utf-8").encode().split()) if "=?" in line else line

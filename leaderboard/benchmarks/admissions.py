@@ -1,5 +1,6 @@
 """Asking to enter a track that needs approval, or all of a benchmark's, and answering."""
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -46,10 +47,8 @@ def ask(user: User, track: Track, message: str, whole: bool = False) -> None:
 
 
 def decide(actor: User, admission: Admission, state: str) -> None:
-    """For what the team asked to enter."""
-    benchmark = admission.track.benchmark if admission.track else admission.benchmark
-    assert benchmark
-    answer(actor, benchmark, admission.team, state, admission.track)
+    """`answer` for the track or benchmark that the team asked to enter."""
+    answer(actor, admission.within, admission.team, state, admission.track)
 
 
 @transaction.atomic
@@ -67,7 +66,9 @@ def answer(actor: User, benchmark: Benchmark, team: Team, state: str, track: Tra
         message = next((each.message for each in replaced if each.message), "")
         admission = Admission.objects.create(team=team, message=message, **scope)
     Admission.objects.filter(pk__in=[each.pk for each in replaced]).delete()
-    if (changes := audit.apply(admission, {"state": state})) or replaced:
+    if changes := audit.apply(admission, {"state": state}):
+        audit.apply(admission, {"to_mail": state == State.APPROVED and bool(settings.SENDS_MAIL)})
+    if changes or replaced:
         where = track.title if track else _WHOLE
         audit.record(actor, benchmark, f"Answered the request of {team} for {where}.", changes)
     return admission

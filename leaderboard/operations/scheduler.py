@@ -11,6 +11,7 @@ from django.conf import settings
 
 from grading.problems import Unavailable
 from leaderboard.accounts.rates import delete_old_tallies
+from leaderboard.announcements.approvals import send_due_approvals
 from leaderboard.announcements.deliveries import send_due_announcements
 from leaderboard.boards.changes import prune_log
 from leaderboard.boards.jobs import pair_all_leaders
@@ -49,6 +50,7 @@ CHORES = (
     Chore(show_sign_of_life, 30),
     Chore(send_due_notices, 30),
     Chore(send_due_announcements, 5),
+    Chore(send_due_approvals, 15),
     # Workers do this after each job, but a re-grading's last job may be cancelled, or its worker die just after it.
     Chore(switch_those_ready, 30),
     Chore(carry_due, 15),

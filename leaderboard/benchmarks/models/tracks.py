@@ -249,6 +249,7 @@ class Admission(models.Model):
     team = models.ForeignKey(Team, on_delete=models.CASCADE, related_name="admissions")
     state = models.CharField(max_length=10, choices=State, default=State.ASKED)
     message = models.TextField(blank=True, max_length=2000)
+    to_mail = models.BooleanField(default=False, editable=False, help_text="Its approval is still to be mailed.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -260,6 +261,13 @@ class Admission(models.Model):
 
     def __str__(self) -> str:
         return f"{self.team} in {self.track or self.benchmark}"
+
+    @property
+    def within(self) -> Benchmark:
+        """The benchmark, whether the admission is to all of it or to one track."""
+        benchmark = self.track.benchmark if self.track else self.benchmark
+        assert benchmark
+        return benchmark
 
 
 class Marker(models.Model):

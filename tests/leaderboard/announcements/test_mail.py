@@ -3,16 +3,20 @@ import smtplib
 from unittest.mock import patch
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from leaderboard.accounts import membership
 from leaderboard.accounts.addresses import is_verified
 from leaderboard.accounts.deletion import delete_account
 from leaderboard.accounts.teams import team_of
+from leaderboard.announcements.approvals import send_due_approvals
 from leaderboard.announcements.deliveries import send_due_announcements
 from leaderboard.announcements.models import Announcement, Delivery
-from leaderboard.benchmarks.models import Benchmark
+from leaderboard.benchmarks import admissions
+from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.benchmarks.pages import put_page
 from leaderboard.operations.doctor import examine
 from tests.leaderboard import making
@@ -93,11 +97,38 @@ def test_titles_stay_text_in_a_messages_headers(track, inbox, title):
     assert (message.get_content_type(), "<b>R&D</b>\r\n.\r\nend" in message.get_content()) == ("text/plain", True)
 
 
-def test_a_message_gives_the_whole_address_of_a_page_that_it_links(track, inbox):
-    entrants(track, "ada")
+def test_each_message_gives_the_whole_address_of_a_linked_page_which_is_looked_up_once(track, inbox):
+    entrants(track, "ada", "bo")
     put_page(None, track.benchmark, "data", {"title": "Data", "text": "New."})
-    announce("News", "See [the data](data.md)."), send_due_announcements()
-    assert "data.md: http://testserver/benchmarks/quiz/pages/data.html" in inbox.messages[0].get_content()
+    announce("News", "See [the data](data.md).")
+    with CaptureQueriesContext(connection) as queries:
+        send_due_announcements()
+    link = "data.md: http://testserver/benchmarks/quiz/pages/data.html"
+    assert [link in each.get_content() for each in inbox.messages] == [True, True]
+    assert sum("benchmarks_page" in each["sql"] for each in queries) == 1
+
+
+def test_an_approved_teams_members_are_told_once_when_the_track_is_public_and_the_server_answers(inbox, settings, db):
+    track, organiser = making.track(rules={"needs_approval": True, "state": "draft"}), making.user("organiser")
+    owls = membership.found_team(making.user("ada", email="ada@example.org"), "Owls")
+    making.user("bo", email="bo@example.org", joined_team=owls), making.user("no address", joined_team=owls)
+    reconsidered = team_of(making.user("cy", email="cy@example.org"))
+    for team, state in [(owls, "approved"), (reconsidered, "approved"), (reconsidered, "declined")]:
+        admissions.answer(organiser, track.benchmark, team, state, track)
+    assert send_due_approvals() == 0
+
+    Track.objects.update(state="open")
+    port, settings.EMAIL_PORT = settings.EMAIL_PORT, free_port()
+    assert send_due_approvals() == 0
+    settings.EMAIL_PORT = port
+    assert send_due_approvals() == 2
+    admissions.answer(organiser, track.benchmark, owls, "approved", track)
+    assert (send_due_approvals(), inbox.readers) == (0, addresses("ada", "bo"))
+
+    admissions.answer(organiser, track.benchmark, reconsidered, "approved")
+    send_due_approvals()
+    subjects = [each["Subject"] for each in inbox.messages[1:]]
+    assert subjects == ["[Proctor] Owls may enter Quiz: Main", "[Proctor] cy may enter Quiz"]
 
 
 def test_messages_wait_for_a_dead_server_and_then_have_the_present_words(track, inbox, settings):

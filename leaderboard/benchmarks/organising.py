@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from grading.problems import BadInput, error
 from leaderboard.accounts.models import User
@@ -32,9 +33,16 @@ def check_may_create(user: User) -> None:
         raise PermissionDenied("Only organisers create benchmarks. Ask the site's operator to make you one.")
 
 
+def check_no_lookalike(others: QuerySet[Any], slug: str) -> None:
+    """A new address must differ by more than case: it could pass for the other, or overwrite it in an archive."""
+    if taken := others.filter(slug__iexact=slug).exclude(slug=slug).first():
+        raise BadInput(error(f"The address {taken.slug} is taken, and {slug} differs from it only in case.", "slug"))
+
+
 @transaction.atomic
 def create_benchmark(actor: User, fields: Mapping[str, Any]) -> Benchmark:
     check_may_create(actor)
+    check_no_lookalike(Benchmark.objects.all(), fields["slug"])
     benchmark = _created(Benchmark(**fields))
     benchmark.organisers.add(actor)
     audit.record(actor, benchmark, "Created the benchmark.")
@@ -66,6 +74,7 @@ def remove_organiser(actor: User, benchmark: Benchmark, user: User) -> None:
 
 @transaction.atomic
 def create_track(actor: User, benchmark: Benchmark, fields: Mapping[str, Any]) -> Track:
+    check_no_lookalike(benchmark.tracks.all(), fields["slug"])
     track = _created(Track(benchmark=benchmark, **fields))
     audit.record(actor, benchmark, f"Created the track {track.title}.")
     return track

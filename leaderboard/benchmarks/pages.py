@@ -10,7 +10,7 @@ from grading.problems import BadInput
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.models import Benchmark, Page
-from leaderboard.benchmarks.organising import lock_benchmark
+from leaderboard.benchmarks.organising import check_no_lookalike, lock_benchmark
 from leaderboard.web.refusals import check_row
 
 MOST_PAGES = 50
@@ -25,6 +25,7 @@ def put_page(actor: User | None, benchmark: Benchmark, slug: str, fields: Mappin
         if changes := audit.apply(page, fields):
             audit.record(actor, benchmark, f"Changed the page {page}.", changes)
         return page
+    check_no_lookalike(pages.all(), slug)
     if pages.count() >= MOST_PAGES:
         raise BadInput(f"A benchmark has at most {MOST_PAGES} pages.")
     last = pages.aggregate(last=Max("position", default=0))["last"]

@@ -81,7 +81,7 @@ def check_addresses(phases: list[Track]) -> None:
     names = [each.phase for each in phases]
     if names[1:] and "" in names:
         raise BadInput(error("Each phase needs an address, such as evaluation.", "phase"))
-    if len(set(names)) < len(names):
+    if len(set(map(str.lower, names))) < len(names):
         raise BadInput(error("This track already has a phase at that address.", "phase"))
     if any(name and not re.fullmatch(r"[-\w]{1,50}", name, re.ASCII) for name in names):
         raise BadInput(error("A phase's address has at most 50 letters, digits, hyphens and underscores.", "phase"))

@@ -16,7 +16,7 @@ from leaderboard.revising.regrading import prepare
 @transaction.atomic
 def copy_track(actor: User, track: Track, slug: str, title: str) -> Track:
     """A draft with its phases, rules, data and reference rows, and without its entries and teams. Returns the first."""
-    if lock_benchmark(track.benchmark).tracks.filter(slug=slug).exists():
+    if lock_benchmark(track.benchmark).tracks.filter(slug__iexact=slug).exists():
         raise BadInput(error("This benchmark already has a track at that address.", "slug"))
     audit.record(actor, track.benchmark, f"Copied the track {track.title} as {title}.")
     first, *_ = [_copy_phase(actor, phase, slug, title) for phase in track.phases]

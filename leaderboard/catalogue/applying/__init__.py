@@ -84,6 +84,7 @@ def _begin(spec: BenchmarkSpec, actor: User | None) -> Run:
     list(benchmark.tracks.select_for_update(no_key=True))
     run = Run(spec, actor, benchmark, is_new)
     if is_new:
+        organising.check_no_lookalike(Benchmark.objects.all(), spec.slug)
         benchmark.organisers.add(*filter(None, [actor]))
         audit.record(actor, benchmark, f"{'Imported' if spec.imported else 'Created'} the benchmark.")
     check_may_apply(actor, spec.slug)

@@ -46,6 +46,7 @@ def _across(present: dict[str, Track], specs: list[TrackSpec]) -> dict[str, Trac
 
 
 def _create(run: Run, spec: TrackSpec) -> Track:
+    organising.check_no_lookalike(run.benchmark.tracks.all(), spec.slug)
     row = Track(benchmark=run.benchmark, slug=spec.slug)
     fields = audit.differing(row, _fields(spec, row))
     # It is set with the other rules later, so that a site without mail refuses it.

@@ -104,7 +104,7 @@ class Chosen(Schema):
 class ModerationIn(Schema):
     action: Action
     reason: Text = Field("", description="Needed to hide or disqualify. The teams read it.")
-    entries: list[Chosen] = Field(min_length=1, max_length=MOST_ENTRIES)
+    entries: list[Chosen] = Field(max_length=MOST_ENTRIES)
 
 
 class OneModerationIn(Schema):
@@ -294,8 +294,8 @@ def _answer(request: SignedInRequest, benchmark: Benchmark, track: Track | None,
     if unknown := [key for key in asked.teams if key not in teams]:
         raise BadInput(error(f"Team {unknown[0]} has neither asked nor entered here. Give a username.", "teams"))
     teams |= {team.pk: team for team in map(admissions.team_of_member, asked.usernames)}
-    if not teams:
-        raise BadInput('Name at least one team, under "teams" or "usernames".')
+    if not asked.model_fields_set & {"teams", "usernames"}:
+        raise BadInput('List the teams under "teams" or "usernames".')
     for key in sorted(teams):
         admissions.answer(request.user, benchmark, teams[key], asked.state, track)
     rows = list(admissions.admissions_in(benchmark, track).filter(team__in=teams))

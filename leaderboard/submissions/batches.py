@@ -49,8 +49,8 @@ def moderate_many(
     actor: User, benchmark: Benchmark, action: Action, entries: Mapping[UUID, str], reason: str = ""
 ) -> Batch:
     """`entries` maps each id to the entry `as_seen`. Raises `BadInput` only if none of them could be done."""
-    if not 0 < len(entries) <= MOST_ENTRIES:
-        raise BadInput(error(f"Choose from 1 to {MOST_ENTRIES} entries.", "entries"))
+    if len(entries) > MOST_ENTRIES:
+        raise BadInput(error(f"Choose at most {MOST_ENTRIES} entries.", "entries"))
     if _STANDINGS.get(action) in BARRED and not reason.strip():
         raise BadInput(error("Give a reason. The teams will read it.", "reason"))
     own = Submission.objects.filter(track__benchmark=benchmark).select_related("system", "team", "track")

@@ -61,6 +61,12 @@ def test_each_entry_of_many_is_done_or_skipped_by_itself(track):
     assert [get(f"{T}/entries", **query).status_code for query in ({"show": "all"}, {"q": "\0"})] == [422, 422]
 
 
+def test_a_script_that_answers_all_that_waits_need_not_check_that_anything_does(track):
+    assert post(f"{B}/entries", action="accept", entries=[]).json() == {"done": [], "skipped": []}
+    assert post(f"{B}/admissions", state="approved", teams=[]).json() == {"count": 0, "admissions": []}
+    assert post(f"{B}/admissions", state="approved").status_code == 422
+
+
 def test_teams_are_admitted_by_number_only_if_they_have_come_here():
     track = making.track(rules={"needs_approval": True})
     admissions.ask(user("a"), track, "Hello")

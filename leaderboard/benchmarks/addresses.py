@@ -52,12 +52,16 @@ def _implied(request: HttpRequest, address: Address) -> str:
     elif request.method not in ("GET", "HEAD"):
         # An upload that takes until after the close must be refused there, and not go to the next phase.
         found = phases.current_first(_phases_at(address))
-    elif request.path.startswith("/benchmarks/") and ("number" in address or request.GET.get("edition")):
+    elif not _in_console(request) and ("number" in address or request.GET.get("edition")):
         # Such a link was made, and perhaps cited, before the track had phases.
         found = _phases_at(address).order_by("pk")
     else:
         return ""
     return found.filter(phases.PUBLIC).values_list("phase", flat=True).first() or ""
+
+
+def _in_console(request: HttpRequest) -> bool:
+    return request.resolver_match is not None and request.resolver_match.namespace == "console"
 
 
 def _compared(request: HttpRequest) -> UUID | None:
@@ -70,7 +74,7 @@ def _compared(request: HttpRequest) -> UUID | None:
 def _to_current_phase(request: HttpRequest, address: Address) -> HttpResponse | None:
     """The console's forms are sent to their page's address, by which time another phase may be current."""
     match = request.resolver_match
-    if not (match and match.namespace == "console" and request.method == "GET" and request.path.endswith("/")):
+    if not (match and _in_console(request) and request.method == "GET" and request.path.endswith("/")):
         return None
     own = _phases_at(address).filter(benchmark__in=organised_by(request.user))
     if (current := phases.current_first(own).first()) is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from grading.statistics import Total
 from leaderboard.boards.ranking.board import Board, Row, board_of
 from leaderboard.boards.ranking.entries import BoardEntry
+from leaderboard.boards.ranking.late import Missed, missed_by
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,11 @@ def showings_of(board: Board, entry: BoardEntry, *, public: bool = False) -> lis
         return Showing(apart, apart.row_of(entry.submission))
 
     return [] if entry.reported else list(map(showing, edition.shown_sub_tracks(board.cohort)))
+
+
+def places_missed(board: Board, entry: BoardEntry, *, public: bool = False) -> list[Missed]:
+    """Where a late entry would have stood: on this board, or in each of its sub-tracks if it has no overall score."""
+    places = [(board, entry)]
+    if board.late and entry.entered_only:
+        places = [(each.board, each.row.entry) for each in showings_of(board, entry, public=public) if each.row]
+    return [missed for place in places if (missed := missed_by(*place))]

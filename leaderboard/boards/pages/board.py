@@ -1,5 +1,6 @@
 """A board's own page, its table alone for other sites to frame, and its exports."""
 
+from dataclasses import replace
 from typing import Any
 
 from csp.decorators import csp_replace
@@ -36,6 +37,7 @@ from leaderboard.boards.pages.navigation import (
 )
 from leaderboard.boards.pages.tables import board_table, cite, rivalry_links
 from leaderboard.boards.ranking.board import Board, board_of
+from leaderboard.boards.ranking.declared import split_filters
 from leaderboard.boards.ranking.marked import judge_audit
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 from leaderboard.boards.ranking.references import references_of
@@ -55,7 +57,9 @@ def board(request: HttpRequest, benchmark: str, track: str, number: int | None =
 
 
 def _page(request: HttpRequest, found: Board) -> HttpResponse:
-    selection = selection_at(request)
+    asked = selection_at(request)
+    usable, problems = split_filters(found.entry_fields, asked.declared)
+    selection = replace(asked, declared=usable)
     context = frame(request, found, "board") | {
         **_listing(request, found, selection, hasattr(request, "archived_at")),
         **_links(found, selection),
@@ -64,16 +68,17 @@ def _page(request: HttpRequest, found: Board) -> HttpResponse:
         "unsettled": found.edition.track.is_frozen and unsettled(found.edition),
         "longest_search": LONGEST_SEARCH,
         "kinds": Submission.Kind.choices,
-        "field_filters": _field_filters(found, dict(selection.declared)),
+        "field_filters": _field_filters(found, dict(asked.declared)),
+        "problems": problems,
         "may_download": may_download_questions(request.user, found.edition),
     }
-    return render(request, "boards/board.html", context)
+    return render(request, "boards/board.html", context, status=422 if problems else 200)
 
 
 def _field_filters(board: Board, typed: dict[str, str]) -> list[tuple[Any, ...]]:
     """Each entry field, with the value that is sought, the least and the most."""
     return [
-        (field, *(plain(field.read(typed.get(field.name + end))) for end in ("", ".min", ".max")))
+        (field, *(plain(field.held({field.key: typed.get(field.name + end, "")})) for end in ("", ".min", ".max")))
         for field in board.entry_fields
     ]
 

@@ -14,14 +14,13 @@ from leaderboard.boards.analysis.declarations import declarations_of
 from leaderboard.boards.analysis.profiles import Profile, profile_of
 from leaderboard.boards.analysis.rivals import rivalry_of
 from leaderboard.boards.analysis.slices import why_no_slices
-from leaderboard.boards.analysis.sub_tracks import showings_of
+from leaderboard.boards.analysis.sub_tracks import places_missed, showings_of
 from leaderboard.boards.pages.heat import Shades, heat_map
 from leaderboard.boards.pages.links import link, slice_link
 from leaderboard.boards.pages.navigation import about, board_at, edition_at, entry_at, public_page
 from leaderboard.boards.pages.scales import Scale
 from leaderboard.boards.pages.tables import line_of, rivalry_links
 from leaderboard.boards.ranking.board import Board, Row, board_of
-from leaderboard.boards.ranking.late import missed_by
 from leaderboard.boards.ranking.ranges import TESTED, ranges_of
 
 _OFFERED = 200
@@ -37,7 +36,7 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         if board.final
         else None
     )
-    total = row.scores.get(board.ranked_by.key, {})
+    total, public_asked = row.scores.get(board.ranked_by.key, {}), request.GET.get("share") == "public"
     rival = next((each for each in board.ranking.listed[:2] if each is not row.entry), None)
     context = about(board) | {
         "entry": row.entry,
@@ -51,11 +50,11 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         "declarations": declarations_of(row.entry),
         "rivalry": rivalry_links(board, rivalry_of(board, row.entry)),
         "badge": row.rank and _badge(request, board, submission),
-        "missed": missed_by(board, row.entry),
+        "missed": places_missed(board, row.entry, public=public_asked),
         "rival": rival,
         "rival_href": rival and link(board, "compare", entry=[submission, rival.submission]),
         "slices_hidden": edition.dimensions and why_no_slices(edition),
-        **_sub_tracks(board, row, request.GET.get("share") == "public"),
+        **_sub_tracks(board, row, public_asked),
         **_profile(board, profile_of(board, row.entry), total.get("value")),
     }
     return render(request, "boards/entry.html", context)

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from grading.problems import BadInput
+from grading.problems import BadInput, Problem, error
 from grading.reading.report import quote
 from leaderboard.benchmarks.entry_fields import PREFIX, EntryField
 from leaderboard.boards.ranking.entries import BoardEntry
@@ -20,6 +20,18 @@ def filters_in(query: Mapping[str, Any]) -> Filters:
     """Such as declared.shots=5, or declared.parameters.max=7B."""
     typed = ((name, query[name].strip()) for name in query if name.startswith(PREFIX))
     return tuple(sorted(each for each in typed if each[1]))
+
+
+def split_filters(fields: Sequence[EntryField], filters: Filters) -> tuple[Filters, list[Problem]]:
+    """Those that can be applied, and what is wrong with the others."""
+    usable, problems = [], []
+    for each in filters:
+        try:
+            passes(fields, *each)
+            usable.append(each)
+        except BadInput as refusal:
+            problems.append(error(f"{refusal} That filter is not applied."))
+    return tuple(usable), problems
 
 
 def passes(fields: Sequence[EntryField], name: str, typed: str) -> Callable[[BoardEntry], bool]:

@@ -32,6 +32,7 @@ from leaderboard.submissions.visibility import published
 ANONYMOUS = "Anonymous"
 ORDER = attrgetter("order")
 _SENDER = attrgetter("team_id", "anonymous")
+_TEAM = attrgetter("team_id", "cohort")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -172,18 +173,11 @@ class Snapshot:
         return [entry for entry in self.entries if entry.picked or entry in unpicked]
 
     def frozen(self, listing: str) -> "Snapshot":
-        """A closed phase gives a team one place, so it has only the named or only the anonymous entries of each.
-
-        The page of a named entry that an anonymous one has displaced would say whose that is.
-        """
+        """For a closed phase, where each team has one place unless every entry is listed."""
         if listing == Track.Listing.ALL:
             return self
         if listing not in self._frozen:
-            rising = self.entries[::-1] if listing == Track.Listing.BEST else sorted(self.entries, key=_when_sent)
-            anonymous = {each.team_id: each.anonymous for each in rising}
-            picking = {each.team_id for each in self.entries if each.picked and listing == Track.Listing.PICKED}
-            kept = (each for each in rising if each.team_id in picking or each.anonymous == anonymous[each.team_id])
-            self._frozen[listing] = self.of(self.mark, list(kept))
+            self._frozen[listing] = self.of(self.mark, _keeping_anonymity(self.entries, listing))
         return self._frozen[listing]
 
     @cached_property
@@ -247,13 +241,22 @@ def _read(
     if not final:
         return [_entry(row, metric) for row in rows]
     chosen = finalists(edition, sub_track)
-    return _keeping_anonymity([_entry(row, metric) for row in rows if row["submission_id"] in chosen])
+    return _keeping_anonymity(
+        [_entry(row, metric) for row in rows if row["submission_id"] in chosen], Track.Listing.BEST
+    )
 
 
-def _keeping_anonymity(picks: list[BoardEntry]) -> list[BoardEntry]:
-    """The page of a named pick that an anonymous one has beaten would say so, and with that whose it is."""
-    best = {(each.team_id, each.cohort): each for each in sorted(picks, key=ORDER, reverse=True)}
-    return [each for each in picks if each.anonymous or not best[each.team_id, each.cohort].anonymous]
+def _keeping_anonymity(entries: list[BoardEntry], listing: str) -> list[BoardEntry]:
+    """For a ranking with one place for each team: drop its named entries if an anonymous one counts, and vice versa.
+
+    A displaced entry's page says that its team has a better one, which would tie the anonymous entry to the named one.
+    Picks displace nothing where all of them are listed.
+    """
+    by_score = listing == Track.Listing.BEST
+    counting_last = sorted(entries, key=ORDER if by_score else _when_sent, reverse=by_score)
+    anonymous = {_TEAM(each): each.anonymous for each in counting_last}
+    picking = {_TEAM(each) for each in entries if each.picked and listing == Track.Listing.PICKED}
+    return [each for each in entries if _TEAM(each) in picking or each.anonymous == anonymous[_TEAM(each)]]
 
 
 _JOINED = {

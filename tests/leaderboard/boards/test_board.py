@@ -92,6 +92,14 @@ def test_a_board_of_each_teams_best_keeps_the_history_of_the_others(track, clien
     assert "only a team's best is listed" in page(client, track, f"entries/{early.pk}/")
 
 
+@pytest.mark.parametrize("listing", ["last", "picked"])
+def test_an_entry_that_its_team_has_replaced_sets_no_record(client, listing):
+    track = making.track(rules={"listing": listing})
+    for who, right, name in [("a", 9, "replaced"), ("b", 4, "rival"), ("a", 6, "last")]:
+        graded(who, track, exam_answers(right), name)
+    assert [each["name"] for each in api(client, track, "board/history")] == ["rival", "last"]
+
+
 def test_search_and_sort_keep_each_entrys_rank(track, client):
     graded("a", track, exam_answers(9), "Zebra", system={"organisation": "ETH Zürich"})
     graded("b", track, exam_answers(5), "apple")

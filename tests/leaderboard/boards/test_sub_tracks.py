@@ -29,6 +29,7 @@ from tests.leaderboard.console import drafting
 from tests.leaderboard.making import divide
 from tests.leaderboard.marking import marking
 from tests.leaderboard.phasing import pass_days, phased
+from tests.pages import Page
 from tests.plugins import installed
 from tests.programs import program, zipped
 
@@ -182,6 +183,18 @@ def test_a_teams_best_bundle_in_each_sub_track_is_carried():
     pass_days(1.5)
     assert (carrying.carry_due(), carrying.carry_due()) == (2, 0)
     assert {each.system.name for each in final.submissions.all()} == {"good", "pl"}
+
+
+def test_a_late_partial_entry_is_told_where_it_would_have_stood_in_each_of_its_sub_tracks():
+    practice, post = phased(divided(), post={})
+    enter("a", practice, "In time", Italian=20, Polish=10)
+    pass_days(1)
+    late = enter("b", post, "Late", Italian=15, Polish=15)
+    for path in (late.get_absolute_url(), f"{post.get_absolute_url()}entries/{late.pk}/"):
+        assert Page(making.browser_of("b").get(path)).links("#missed") == {
+            "number 2 in Italian": f"{practice.get_absolute_url()}?sub_track=Italian",
+            "number 1 in Polish": f"{practice.get_absolute_url()}?sub_track=Polish",
+        }
 
 
 def test_a_phase_with_its_own_test_set_is_warned_that_it_lacks_the_sub_tracks_of_the_one_before():

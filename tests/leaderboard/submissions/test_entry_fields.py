@@ -18,6 +18,7 @@ from tests.leaderboard.boards.reading import api, everything_public, page, ranki
 from tests.leaderboard.console.forms import console_path
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, post_file
 from tests.leaderboard.open_forms import OpenForm
+from tests.pages import Page
 
 SIZE = {"key": "size", "label": "Parameters", "type": "number", "required": True}
 OPEN = {"key": "open", "label": "Open weights", "type": "boolean"}
@@ -122,6 +123,16 @@ def test_the_board_sorts_and_filters_by_them_and_entries_keep_their_ranks(track,
         assert "<bdi>350M</bdi>" in response.text
     for query in ("declared.size.max=big", "declared.colour=red", "declared.open.min=1"):
         assert client.get(api_path(track, f"board?{query}")).status_code == 422
+
+
+def test_a_bad_number_in_a_filter_stays_in_its_box_and_the_other_filters_apply(track, client):
+    entered("open", track, 9, open=True), entered("shut", track, 5, open=False)
+    shown = Page(client.get(track.get_absolute_url(), {"declared.size.max": "big", "declared.open": "true"}), 422)
+    assert shown.alerts == [
+        'Parameters: "big" is not a number. Write it as 5, 0.7, 350M or 7B. That filter is not applied.'
+    ]
+    assert shown.root.select_one("details[open] [name='declared.size.max']")["value"] == "big"
+    assert (shown.all(".more [selected]"), shown.all(".board tbody th > a")) == (["yes"], ["open"])
 
 
 def test_nothing_public_depends_on_what_an_anonymous_entry_declared(track, client):

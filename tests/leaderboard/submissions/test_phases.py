@@ -108,6 +108,7 @@ def test_links_from_before_a_track_had_phases_keep_their_meaning(track, client):
     pass_days(1)
     for page in ("editions/1/", f"entries/{entry.pk}/"):
         assert client.get(f"/benchmarks/quiz/main/{page}").context["track"] == track
+    assert [client.get(f"{T}/board{query}").json()["phase"] for query in ("?edition=1", "")] == ["practice", "post"]
     assert client.get(f"/benchmarks/quiz/main/entries/{entry.pk}/badge.svg").status_code == 200
 
 

@@ -221,11 +221,14 @@ def test_a_pick_that_was_replaced_while_it_was_barred_does_not_come_back(track):
     assert list(track.submissions.filter(picked=True)) == [second]
 
 
-def test_a_named_picks_page_does_not_say_that_an_anonymous_one_beat_it(client):
+@pytest.mark.parametrize(
+    ("beaten", "best", "listed"), [("named", "anonymous", "Anonymous"), ("anonymous", "named", "Best")]
+)
+def test_a_beaten_picks_page_does_not_tie_a_teams_anonymous_entry_to_its_named_one(client, beaten, best, listed):
     track = contest(exam_rows(40), picks=2)
-    named = entry("a", track, "Named", public=9, private=1)
-    entry("a", track, "Secret", public=5, private=12, visibility="anonymous")
+    displaced = entry("a", track, "Beaten", public=9, private=1, visibility=beaten)
+    entry("a", track, "Best", public=5, private=12, visibility=best)
     close(track)
     reveal(user("organiser"), track)
-    assert names(track) == ["Anonymous"]
-    assert client.get(making.api_path(track, f"board/entries/{named.pk}")).json()["final"] is False
+    assert names(track) == [listed]
+    assert client.get(making.api_path(track, f"board/entries/{displaced.pk}")).json()["final"] is False

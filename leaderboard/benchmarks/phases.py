@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
@@ -50,7 +51,8 @@ def find(tracks: QuerySet[Track], benchmark: str, track: str) -> Track | None:
     if "\0" in benchmark + track:
         return None
     slug, _, phase = track.partition("@")
-    found = list(tracks.filter(benchmark__slug=benchmark, slug=slug).order_by("position"))
+    # Sorted here: nearly every request runs this query, and Django is slow to compile an ordering of so many columns.
+    found = sorted(tracks.filter(benchmark__slug=benchmark, slug=slug).order_by(), key=attrgetter("position"))
     if found[1:] and not phase:
         return current_first(tracks.filter(pk__in=[each.pk for each in found])).first()
     named = next((each for each in found if phase in ("", each.phase)), None)

@@ -28,7 +28,7 @@ def delete_account(user: User) -> None:
         _pass_on_charges(user, list(members(user.joined_team)))
         leave(user)
         user.joined_team = None
-    # Nobody is left to withdraw these.
+    # These teams have nobody left who could withdraw an entry, so their entries lose their names.
     for team in teams_of(user):
         shown = team.submissions.model.Visibility
         team.submissions.filter(visibility=shown.NAMED).update(visibility=shown.ANONYMOUS)
@@ -38,7 +38,7 @@ def delete_account(user: User) -> None:
 
 
 def _pass_on_charges(user: User, teammates: list[User]) -> None:
-    """What a member spent before joining counts against the team, and goes on counting."""
+    """Quota that the user spent in other teams counts against this one. Charge it to the teammates, so it stays."""
     for team in Team.objects.filter(submissions__charged_to=user).exclude(joined_members=user).distinct():
         for submission in team.submissions.filter(charged_to=user):
             submission.charged_to.add(*teammates)

@@ -77,7 +77,7 @@ class PasswordForm(forms.Form):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
-        # Whoever signed up through a provider has none, and anyone at their browser could choose one.
+        # Someone who signed up through a provider has no password. Making them set one would protect nothing.
         if not user.has_usable_password():
             del self.fields["password"]
 

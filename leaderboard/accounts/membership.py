@@ -57,7 +57,7 @@ def decline(user: User, team_id: int) -> None:
 
 @transaction.atomic
 def leave(user: User) -> None:
-    """Entries stay with the team, and the last to leave goes on managing them, as the captain of nobody.
+    """Entries stay with the team. The last member to leave stays its captain, and so can still manage them.
 
     A team that has neither members nor entries is deleted, which frees its name.
     """

@@ -4,7 +4,7 @@ from django.db.models.functions import Lower
 
 
 class Team(models.Model):
-    """Who submits. A personal team has one member, its owner, for good."""
+    """Every entry belongs to a team. A user who joins none has a personal team, which nobody else can join."""
 
     name = models.CharField(max_length=150)
     personal_of = models.OneToOneField(

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def connections(user: User) -> QuerySet[SocialAccount]:
-    """Those that can be logged in with now."""
+    """The user's accounts at the providers that the site still offers."""
     return SocialAccount.objects.filter(user=user, provider__in=list(settings.LOG_IN_PROVIDERS))
 
 
@@ -54,7 +54,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         account = sociallogin.account
         account.extra_data = {"name": as_text(str(data.get("username") or data.get("email") or account.uid))}
         if account.provider == "oidc":
-            # Providers number their people alike. If the operator names another, its 1 must not get in as this one's 1.
+            # An id is unique only at its provider. If the operator changes provider, ids must not match by chance.
             account.uid = hashlib.sha256(ascii((settings.OIDC_URL, account.uid)).encode()).hexdigest()
         return super().populate_user(request, sociallogin, {name: data.get(name) for name in ("username", "email")})
 

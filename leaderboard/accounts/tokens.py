@@ -24,7 +24,7 @@ def create_token(user: User, name: str) -> str:
 
 @transaction.atomic
 def create_named_once(user: User, name: str) -> str:
-    """For the page, which sends its form again when it is reloaded."""
+    """Refuses a name that is in use, so that reloading the page after its form was sent makes no second token."""
     if User.objects.select_for_update(no_key=True).get(pk=user.pk).tokens.filter(name=name).exists():
         raise BadInput(
             f"You already have a token called {quote(name)}, and it was shown only once. If you have lost it, "

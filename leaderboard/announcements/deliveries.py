@@ -1,4 +1,4 @@
-"""Sending the messages that are due, each at most once, and saying how an announcement's stand."""
+"""Sending announcements' messages, each at most once, and counting how many have gone."""
 
 import logging
 import smtplib

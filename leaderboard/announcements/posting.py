@@ -72,7 +72,7 @@ def remove(actor: User, announcement: Announcement) -> None:
 
 @transaction.atomic
 def mail_again(actor: User, announcement: Announcement) -> None:
-    """To those whose message was refused, or may not have gone."""
+    """Queues again the messages that were refused, or that may not have gone."""
     if count := failed(announcement).update(state=Delivery.State.WAITING, due_at=timezone.now()):
         audit.record(actor, announcement.benchmark, f"Mailed “{announcement}” again, to {count}.")
 

@@ -95,7 +95,7 @@ class ManagedEntries(Schema):
 
 
 class Chosen(Schema):
-    """An entry as it was listed will do."""
+    """Other fields are ignored, so an entry can be sent back just as it was listed."""
 
     id: UUID
     seen: Text = ""
@@ -177,7 +177,7 @@ def list_entries(request: SignedInRequest, benchmark: str, track: str, query: Qu
 
 @router.post(f"{BENCHMARK}/entries", response={200: BatchOut, **_REFUSALS})
 def moderate_entries(request: SignedInRequest, benchmark: str, asked: ModerationIn) -> Batch:
-    """Each is done or skipped by itself."""
+    """Each entry is done or skipped by itself."""
     entries = {each.id: each.seen for each in asked.entries}
     found = organised_benchmark(request.user, benchmark)
     return moderate_many(request.user, found, asked.action, entries, asked.reason)
@@ -185,7 +185,7 @@ def moderate_entries(request: SignedInRequest, benchmark: str, asked: Moderation
 
 @router.post(f"{BENCHMARK}/entries/{{uuid:id}}", response={200: BatchOut, **_REFUSALS})
 def moderate_entry(request: SignedInRequest, benchmark: str, id: UUID, asked: OneModerationIn) -> Batch:
-    """What would be skipped among many is refused."""
+    """For one entry. Where a request for many would skip it, this answers 422."""
     found = organised_benchmark(request.user, benchmark)
     if not Submission.objects.filter(track__benchmark=found, pk=id).exists():
         raise Http404("This benchmark has no such entry.")

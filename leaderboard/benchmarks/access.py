@@ -24,7 +24,7 @@ def organises(viewer: Viewer, benchmark: Benchmark) -> bool:
 
 
 def organises_any(user: User) -> bool:
-    """Or may begin to."""
+    """Whether the user organises a benchmark, or may create one."""
     return user.is_organiser or user.is_superuser or user.benchmarks.exists()
 
 
@@ -35,7 +35,7 @@ def organised_benchmark(viewer: Viewer, slug: str) -> Benchmark:
 
 
 def organised_track(viewer: Viewer, benchmark: str, track: str) -> Track:
-    """It may have no test set yet."""
+    """Unlike `find_edition`, this also finds a track that has no test set yet."""
     tracks = Track.objects.filter(benchmark=organised_benchmark(viewer, benchmark))
     if (found := phases.find(tracks.select_related("benchmark", "edition__version"), benchmark, track)) is None:
         raise Http404(f"There is no track {benchmark}/{track}.")
@@ -49,14 +49,14 @@ def visible_tracks(viewer: Viewer) -> QuerySet[Track]:
 
 
 def visible_benchmarks(viewer: Viewer, phase: str = "") -> QuerySet[Benchmark]:
-    """Each has its `visible_tracks` as an attribute, each once."""
+    """Each has an attribute `visible_tracks`, with one phase of each track: the one named, or the current one."""
     tracks = visible_tracks(viewer)
     benchmarks = Benchmark.objects.filter(pk__in=tracks.values("benchmark"))
     return benchmarks.prefetch_related(Prefetch("tracks", phases.each_once(tracks, phase), to_attr="visible_tracks"))
 
 
 def find_readable(viewer: Viewer, slug: str) -> Benchmark:
-    """One whose pages and files may be shown. Its organisers write those before it has any test set."""
+    """A benchmark whose pages and files the viewer may see. Its organisers may even before it has a test set."""
     readable = Q(pk__in=visible_tracks(viewer).values("benchmark")) | Q(pk__in=organised_by(viewer))
     if "\0" in slug or (found := Benchmark.objects.filter(readable, slug=slug).first()) is None:
         raise Http404(f"There is no benchmark {slug}.")
@@ -64,13 +64,13 @@ def find_readable(viewer: Viewer, slug: str) -> Benchmark:
 
 
 def visible_phases(viewer: Viewer, track: Track) -> list[Track]:
-    """In order. Empty for a track that has none."""
+    """In order. Empty for a track without phases."""
     same = visible_tracks(viewer).filter(benchmark=track.benchmark_id, slug=track.slug)
     return list(same.order_by("position")) if track.phase else []
 
 
 def phases_across(viewer: Viewer, benchmark: Benchmark) -> list[Track]:
-    """The phases of all of a benchmark's tracks, in order. Of those that share a name, it is the first track's."""
+    """The phases of all of a benchmark's tracks, in order, with one row for each name."""
     named: dict[str, Track] = {}
     for each in visible_tracks(viewer).filter(benchmark=benchmark).exclude(phase="").order_by("position", "pk"):
         named.setdefault(each.phase, each)
@@ -87,7 +87,7 @@ def find_edition(viewer: Viewer, benchmark: str, track: str) -> Edition:
 
 
 def admission_for(team: Team, track: Track) -> Admission | None:
-    """What decides: an answer before a request, and the track's own before the whole benchmark's."""
+    """The admission that decides. An answer overrides a request, and one for the track one for the benchmark."""
     rows = (track.all_admissions | Admission.objects.filter(benchmark=track.benchmark_id)).filter(team=team)
     return min(rows, key=lambda row: (row.state == Admission.State.ASKED, row.track_id is None), default=None)
 

@@ -1,4 +1,4 @@
-"""The phase that a request means is written into its address here, so that views need only pass that on."""
+"""Works out which phase a request means, and rewrites the view's `track` argument from `main` to `main@phase`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -46,7 +46,7 @@ def _phases_at(address: Address) -> QuerySet[Track]:
 
 
 def _implied(request: HttpRequest, address: Address) -> str:
-    """Blank where a bare address can be left to mean the current phase."""
+    """The phase that a request implies without naming it. Blank leaves it to mean the current phase."""
     if entry := address.get("submission") or _compared(request):
         found = _phases_at(address).filter(submissions=entry)
     elif request.method not in ("GET", "HEAD"):
@@ -72,7 +72,7 @@ def _compared(request: HttpRequest) -> UUID | None:
 
 
 def _to_current_phase(request: HttpRequest, address: Address) -> HttpResponse | None:
-    """The console's forms are sent to their page's address, by which time another phase may be current."""
+    """Redirects a console page to an address with its phase, since another may be current when its form is sent."""
     match = request.resolver_match
     if not (match and _in_console(request) and request.method == "GET" and request.path.endswith("/")):
         return None

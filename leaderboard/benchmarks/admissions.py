@@ -53,9 +53,9 @@ def decide(actor: User, admission: Admission, state: str) -> None:
 
 @transaction.atomic
 def answer(actor: User, benchmark: Benchmark, team: Team, state: str, track: Track | None = None) -> Admission:
-    """For one track, or else for all, those added later too. The team need not have asked, and its entries stay.
+    """Approves or declines a team, asked or not: for one track, or else for all, future ones too. Entries stay.
 
-    An answer for all takes the place of the team's requests and approvals in single tracks. Its refusals there stand.
+    An answer for all replaces the team's requests and approvals in single tracks, but not its refusals there.
     """
     lock_team(team.pk)
     own = admissions_in(benchmark).filter(team=team)

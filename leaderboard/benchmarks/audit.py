@@ -39,7 +39,7 @@ def apply(row: Model, fields: Mapping[str, Any]) -> dict[str, tuple[object, obje
 
 
 def search(benchmark: Benchmark, sought: str) -> QuerySet[AuditEvent] | list[AuditEvent]:
-    """In all that an event shows. The databases differ over case and over how JSON spells other scripts."""
+    """Searches in Python, since the databases differ over case and over how JSON stores non-ASCII text."""
     if not (sought := sought.casefold()):
         return benchmark.events.all()
     return [event for event in benchmark.events.iterator() if any(sought in text.casefold() for text in _shown(event))]

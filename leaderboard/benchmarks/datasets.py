@@ -34,7 +34,7 @@ _HASH = ".hash"
 _rebuilding = threading.Lock()
 loaded_sets = Memory(512 * MIB)
 set_facts = Memory(32 * MIB)
-"""For what is worked out from a set, and is much smaller."""
+"""A cache for small things that are worked out from a set."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def mend_set(scorer_name: str, digest: str) -> list[files.Damaged]:
 
 
 def check_whole(digest: str) -> None:
-    """Raises `Damaged` unless the form that all others follow from has the hash that addresses it."""
+    """Raises `Damaged` unless the whole set, from which every other form is made, still hashes to `digest`."""
     if _hash_inside(name := _name(digest, "whole")) != digest:
         raise files.Damaged(name)
 
@@ -132,7 +132,7 @@ def load_items(digest: str) -> Dataset:
         dataset = _load(digest, "items")
     except files.Damaged:
         dataset = _items_again(digest)
-    # Made now, so that they are weighed with it.
+    # Built now, so that the cache counts their size with the set's.
     _ = dataset.by_id, dataset.questions.by_id
     return dataset
 
@@ -152,7 +152,7 @@ def load_whole(digest: str) -> Dataset:
 
 
 def fingerprints_of(digest: str, scorer_name: str = "") -> Fingerprints:
-    """As the first scorer to store the set words its items. Name the scorer to compare two versions of a track."""
+    """Scorers may word a set's items differently. With no `scorer_name`, these are by the first that stored it."""
     own = _own_fingerprints(digest, scorer_name)
     return Fingerprints(**load_arrays(own if scorer_name and files.exists(own) else _name(digest, "fingerprints")))
 

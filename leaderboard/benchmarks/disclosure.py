@@ -29,9 +29,9 @@ class Disclosure:
     questions: Audience
     """Who may download them now."""
     questions_hidden: bool
-    """Participants never will. So no count, length, warning or time of a run is shown: it could spell them out."""
+    """Participants never get the questions. A run's counts, warnings and times could encode them, so none is shown."""
     labels: bool
-    """Public. They are shown item by item only while no track is `still_hiding` them."""
+    """The labels are public. Even so, they are shown item by item only once no track is `still_hiding` them."""
     scores: bool
     private_scores: bool
     smallest_slice: int | None
@@ -46,7 +46,7 @@ class Disclosure:
     """What `scores` wait for, in words."""
 
     def with_sub_tracks(self, track: "Track", dimension: str) -> "Disclosure":
-        """Their names say something of the questions, so a surprise language stays one until the track opens."""
+        """Sub-tracks' names say something of the questions, so they are shown only once the track opens."""
         known = not track.is_upcoming or self.questions == Audience.ANYONE
         return replace(self, sub_tracks=dimension) if dimension and known else self
 
@@ -91,7 +91,7 @@ def later_contests(track: "Track", version: "DatasetVersion") -> list["Track"]:
 
 
 def awaited_by_release(track: "Track", version: "DatasetVersion") -> list["Track"]:
-    """The other tracks and phases that these labels would spoil. A last phase with no close has no ranking to guard."""
+    """The unfinished tracks and phases that hide some of these labels. A last phase with no close is not awaited."""
     guarded = (each for each in track.sisters if each.slug != track.slug or each.closes_at or each.is_closed)
     return [each for each in guarded if (not each.is_closed or each.awaits_reveal) and _hides(each, version)]
 
@@ -103,7 +103,7 @@ def unrevealed_before(track: "Track", version: "DatasetVersion") -> list["Track"
 
 
 def would_reveal(track: "Track", version: "DatasetVersion") -> "Track | None":
-    """An earlier phase whose private items count in this one's scores. To send a file again would tell its score."""
+    """An earlier phase whose private items count in this one's scores, so that resending a file would reveal them."""
     earlier = unrevealed_before(track, version)
     return next((each for each in earlier if _private_percent(each) > _private_percent(track)), None)
 
@@ -113,7 +113,7 @@ def _private_percent(track: "Track") -> int:
 
 
 def _released(track: "Track", version: "DatasetVersion") -> bool:
-    """By this phase, or by an earlier one that had the same labels."""
+    """Whether the labels have been released, by this phase or by an earlier one with the same test set."""
     due = (each for each in (track, *track.earlier_phases) if each.releases_labels and each.status == "closed")
     same = any(each.edition and each.edition.version.test_digest == version.test_digest for each in due)
     guards_itself = track.awaits_reveal or (track.closes_at is not None and not track.is_closed)
@@ -138,7 +138,7 @@ def _hides(track: "Track", version: "DatasetVersion") -> bool:
 
 
 def shut_to_markers(track: "Track") -> list["Track"]:
-    """Those that the track's markers cannot enter: itself, and any that hides references which they may have seen."""
+    """The tracks that its markers cannot enter: itself, and any that hides references which they may have seen."""
     return list(dict.fromkeys([track, *(still_hiding(track, track.edition.version) if track.edition else ())]))
 
 

@@ -18,7 +18,7 @@ Kind = Literal["questions", "dev", "example", "labels"]
 
 
 def offer(request: HttpRequest, edition: Edition, what: Kind) -> HttpResponseBase:
-    """Its tag is not the set's digest, against which guesses at the labels could be checked."""
+    """The download's response. Its ETag is not the set's digest, which would confirm guesses at the labels."""
     content, name = open_download(request.user, edition, what)
     tag = f'W/"{edition.created_at.timestamp()}-{edition.disclosure.questions_hidden:d}"'
     if (response := get_conditional_response(request, tag)) is not None:

@@ -1,4 +1,4 @@
-"""Eight bytes for each item, so that two sets are compared without loading either."""
+"""Short hashes of each item, so that two sets can be compared without loading either."""
 
 import hashlib
 import re

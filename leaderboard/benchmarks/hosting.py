@@ -48,7 +48,7 @@ def keep_file(path: Path) -> str:
 def put_kept(
     actor: User | None, benchmark: Benchmark, name: str, stored: str, size: int, fields: Mapping[str, Any]
 ) -> HostedFile:
-    """The quick half of `put_file`, for a file that is checked and stored."""
+    """The database part of `put_file`, for a file that `check_file` has passed and `keep_file` has stored."""
     fields = {**fields, "file": stored, "sha256": files.hash_in(stored), "size": size}
     with transaction.atomic():
         others = lock_benchmark(benchmark).hosted_files

@@ -27,7 +27,7 @@ _BEGINNINGS = {
 
 
 def check_image(name: str, path: Path) -> str:
-    """Says its kind, as a key of `TYPES`. Raises `BadInput`."""
+    """Returns the image's kind, as a key of `TYPES`. Raises `BadInput`."""
     if len(name) > 200 or not name.isprintable() or "\\" in name or {"", ".", ".."} & set(name.split("/")):
         raise BadInput(f"{quote(name)} cannot be an image's name. Give a short relative path, such as images/plot.png.")
     if (size := path.stat().st_size) > IMAGE_BYTES:

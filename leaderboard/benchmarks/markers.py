@@ -18,7 +18,7 @@ from leaderboard.benchmarks.models import Edition, Marker, Track
 
 @transaction.atomic
 def invite(actor: User, track: Track, user: User) -> None:
-    """It binds nobody until it is accepted."""
+    """The user may still enter the track until they accept."""
     track = lock_track(track.pk)
     if organises(user, track.benchmark):
         raise BadInput(f"{user} is an organiser, and can mark already.")
@@ -43,7 +43,7 @@ def accept(user: User, track: Track) -> None:
 
 @transaction.atomic
 def remove(actor: User, track: Track, user: User) -> None:
-    """Also to decline. Whoever has accepted has seen the references, and stays out of the track."""
+    """Removes a marker or an invitation. Whoever had accepted has seen the references, and still cannot enter."""
     lock_track(track.pk)
     marker = track.markers.filter(user=user, removed=False)
     if marker.filter(accepted_at=None).delete()[0] or marker.update(removed=True):
@@ -51,7 +51,7 @@ def remove(actor: User, track: Track, user: User) -> None:
 
 
 def edition_to_mark(user: User, benchmark: str, track: str) -> Edition:
-    """The current one, with its `track` loaded, for an organiser or a marker. To others there is no such thing."""
+    """The current edition, with its `track` loaded, for an organiser or a marker. Anyone else gets `Http404`."""
     own = Q(benchmark__in=organised_by(user)) | Q(pk__in=user.markings.values("track"))
     found = phases.find(Track.objects.filter(own).select_related("benchmark", "edition__version"), benchmark, track)
     organiser = found and organises(user, found.benchmark)

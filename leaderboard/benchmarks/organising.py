@@ -138,7 +138,7 @@ def remove_phase(actor: User | None, track: Track, *, with_entries: bool = False
 
 
 def _lock_phases(track: Track) -> list[Track]:
-    # Read again, since another may have been added while this waited.
+    # Queried twice, since a phase may have been added while the first query waited for its locks.
     list(track.phases.select_for_update(no_key=True))
     return list(track.phases.select_for_update(no_key=True))
 

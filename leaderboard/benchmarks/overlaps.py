@@ -64,7 +64,7 @@ def _public_files(version: DatasetVersion) -> Iterator[_PublicFile]:
     if version.dev_digest:
         yield _PublicFile("this version's dev set", version.dev_digest, labelled=True, same_benchmark=True)
     benchmark = version.track.benchmark_id
-    # Each would otherwise load all the others again.
+    # Each track's `sisters` are filled in below, or each would load all the others again.
     tracks = [version.track, *version.track.sisters] if version.track.edition else version.track.sisters
     tracks = sorted(tracks, key=lambda each: (each.position, each.pk))
     own = Edition.objects.filter(track__benchmark=benchmark, state=Edition.State.PUBLISHED)

@@ -39,7 +39,7 @@ def current_first(tracks: QuerySet[Track], phase: str = "") -> QuerySet[Track]:
 
 
 def each_once(tracks: QuerySet[Track], phase: str = "") -> QuerySet[Track]:
-    """Each track in the phase named if it has that, and else in its current one, in the order of their making."""
+    """One row for each track, oldest track first: the phase named if it has that, and otherwise its current one."""
     same = Q(benchmark=OuterRef("benchmark"), slug=OuterRef("slug"))
     current = current_first(tracks.filter(same), phase).values("pk")[:1]
     oldest = Track.objects.filter(same).order_by("pk").values("pk")[:1]
@@ -47,7 +47,7 @@ def each_once(tracks: QuerySet[Track], phase: str = "") -> QuerySet[Track]:
 
 
 def find(tracks: QuerySet[Track], benchmark: str, track: str) -> Track | None:
-    """The one at an address: `main@evaluation`, or `main` for its current phase. Raises `UnknownPhase`."""
+    """The track at an address: `main@evaluation`, or `main` for its current phase. Raises `UnknownPhase`."""
     if "\0" in benchmark + track:
         return None
     slug, _, phase = track.partition("@")
@@ -62,7 +62,7 @@ def find(tracks: QuerySet[Track], benchmark: str, track: str) -> Track | None:
 
 
 def load_sisters(tracks: list[Track]) -> None:
-    """One query for tracks of one benchmark, where each would make its own."""
+    """Fills in `sisters` for tracks of one benchmark, with one query in all."""
     if phased := [each for each in tracks if each.phase]:
         rows = sorted([phased[0], *phased[0].sisters], key=lambda each: (each.position, each.pk))
         for track in phased:
@@ -92,7 +92,7 @@ def _close_of(phase: Track, fields: Fields, next_opens: datetime | None) -> date
 
 
 def _opening_of(phase: Track, fields: Fields, closed: datetime | None, closes: datetime) -> datetime:
-    """The phase before it was to close at `closed`, and now does at `closes`."""
+    """When a phase opens, given that the close of the one before it moves from `closed` to `closes`."""
     if "opens_at" not in fields:
         return closes if phase.opens_at in (None, closed) else max(phase.opens_at or closes, closes)
     opens: datetime = fields["opens_at"] or closes

@@ -29,6 +29,6 @@ def places_of(benchmark: Benchmark) -> markup.Places:
 
 
 def missing_images(text: str, benchmark: Benchmark) -> list[str]:
-    """Those that a text names and the site does not host."""
+    """The images that a text names and the site does not host."""
     images = places_for(text, benchmark).images
     return [name for name in markup.images_in(text) if "//" in name or not markup.find(name, images)]

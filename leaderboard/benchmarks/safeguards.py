@@ -204,7 +204,7 @@ def _problems(before: Track, after: Track) -> Iterator[Problem]:
     if after.opens_at and after.closes_at and after.closes_at <= after.opens_at:
         opening = f"{after.phase_name} must close after it opens, at {in_utc(after.opens_at)}."
         yield error(opening if after.phase else "The track must close after it opens.", "closes_at")
-    # A track may well be shown only once its first phases have passed.
+    # A draft may be opened after its first phases have passed.
     shown_late = after.phase and before.state == Track.State.DRAFT
     if before.state != after.state == Track.State.OPEN and after.is_closed and not shown_late:
         yield error("This time has passed, so the track would stay closed. Move it, or leave it empty.", "closes_at")

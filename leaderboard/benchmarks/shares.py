@@ -24,7 +24,7 @@ class Shares:
 
 @dataclass(frozen=True)
 class Owed:
-    """The ids of the items in either share."""
+    """The ids of the items that an entry should answer: those of both shares."""
 
     ids: Sequence[str]
 

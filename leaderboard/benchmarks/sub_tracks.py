@@ -38,7 +38,7 @@ class Division:
 
 
 def division_of(edition: Edition, digest: str = "") -> Division:
-    """Of its test set, or of the set that `digest` names."""
+    """The edition's division of its test set, or of the set that `digest` names."""
     return _division(digest or edition.version.test_digest, edition.divided_by)
 
 
@@ -50,7 +50,7 @@ def _division(digest: str, dimension: str) -> Division:
 
 
 def shares_in(edition: Edition, cohort: str, sub_track: str) -> Shares:
-    """With no sub-track, they are the whole track's."""
+    """The public and private items of a sub-track, or of the whole track if `sub_track` is blank."""
     shares = shares_of(edition, cohort)
     if not sub_track:
         return shares
@@ -59,7 +59,7 @@ def shares_in(edition: Edition, cohort: str, sub_track: str) -> Shares:
 
 
 def averaged(edition: Edition, metric: Metric, items: Mask, digest: str = "") -> Metric:
-    """The metric as it makes a total of these items."""
+    """The metric to total these items with: wrapped in a macro average, if the edition has one."""
     return MacroAverage.of(metric, division_of(edition, digest).codes[items]) if edition.macro_average else metric
 
 
@@ -78,7 +78,7 @@ def ids_in(edition: Edition, names: Collection[str], digest: str = "") -> set[st
 
 
 def rule_of(edition: Edition, cohort: str, digest: str = "") -> Rule | None:
-    """A file owes every answer of each sub-track that it enters."""
+    """Which ids a file should answer, given those that it does: all of each sub-track that it enters."""
     if not edition.sub_tracks:
         return None
     return lambda answered: ids_in(edition, entered_by(edition, cohort, answered, digest), digest)
@@ -97,7 +97,7 @@ def find_sub_track(edition: Edition, cohort: str, typed: str, *, organiser: bool
 
 
 def declared_sub_tracks(edition: Edition) -> dict[str, list[str]]:
-    """By cohort."""
+    """Each cohort's sub-tracks."""
     shares = {cohort: shares_of(edition, cohort) for cohort in edition.cohort_keys if edition.sub_tracks}
     return {cohort: division_of(edition).among(each.public) for cohort, each in shares.items()}
 

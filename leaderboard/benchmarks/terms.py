@@ -21,7 +21,7 @@ from leaderboard.web.formatting import in_utc
 
 
 class NotYetAccepted(PermissionDenied):
-    """Nothing else stands in the way."""
+    """The user could download the file after accepting the rules."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _offer(viewer: Viewer, hosted: HostedFile) -> Offer:
 
 
 def _is_admitted(user: User, hosted: HostedFile) -> bool:
-    """To its own track if that needs approval, or else to any that does. Where none does, nobody is."""
+    """To the file's own track if that needs approval, or else to any that does. False if none does."""
     guarded = hosted.benchmark.tracks.filter(needs_approval=True)
     own = guarded.filter(pk=hosted.opens_with_id) if hosted.opens_with_id else ()
     return any(is_admitted(user, track) for track in own or guarded)

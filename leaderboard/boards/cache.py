@@ -15,10 +15,10 @@ from leaderboard.files.memory import F, Memory
 
 T = TypeVar("T")
 
-# A change to an entry, the track or its edition shows at once. This bounds the rest: the clock, the benchmark's title.
+# The longest that a shared page lags behind what the log of changes misses, such as the clock or a benchmark's title.
 FRESH_SECONDS = 1
 
-# Apart, so that reading many boards does not push out the little that the home page needs of each.
+# Separate caches, so that reading many whole boards does not evict the summaries that the home page needs.
 mirrors, item_arrays, views = Memory(128 * MIB), Memory(64 * MIB), Memory(32 * MIB)
 exports = Memory(32 * MIB)
 
@@ -30,7 +30,7 @@ class Stamp:
     setting: Hashable
     mark: Mark
     around: Mark | None = field(default=None, compare=False)
-    """Since this mark, nothing but entries has changed."""
+    """The mark of the last change to anything but entries."""
 
 
 def setting_of(edition: Edition) -> Hashable:
@@ -51,7 +51,7 @@ def until_changed(work: F) -> F:
 
 
 def whatever_the_entries(work: F) -> F:
-    """For a function that is given a board, and does not look at its ranking."""
+    """Like `until_changed`, but the result outlasts changes to entries. So `work` must not read the ranking."""
 
     def key(argument: Any) -> Hashable:
         return (argument.stamp.setting, argument.stamp.around) if hasattr(argument, "stamp") else argument
@@ -60,7 +60,7 @@ def whatever_the_entries(work: F) -> F:
 
 
 def latest(work: Callable[[Any], T]) -> Callable[[Any], T]:
-    """`until_changed` for a large result of a board alone, which takes the place of the one before it."""
+    """Like `until_changed`, for a large result of one board. Only the newest is kept, to save memory."""
 
     def kept(board: Any) -> T:
         mark, result = mirrors.get(key := (work, board.stamp.setting)) or (None, None)
@@ -72,7 +72,7 @@ def latest(work: Callable[[Any], T]) -> Callable[[Any], T]:
 
 
 def mirrored(edition: Edition, final: bool, follow: Callable[[Any, Mark], T], part: Hashable = None) -> T:
-    """An edition's entries, or a `part`. If the log has moved, `follow` gets any held copy, and the new mark."""
+    """This process's copy of an edition's entries, or of a `part`. After a change, `follow(old, mark)` renews it."""
     key = edition.pk, edition.created_at, edition.ranked_by.key, final, part
     with _lock(key):
         # The mark is taken first: a change that slips in before the entries are read is only read twice.

@@ -9,7 +9,7 @@ from leaderboard.boards.triggers import LOG
 
 _MOST_CHANGES = 500
 AROUND = UUID(int=0)
-"""Stands among submissions for what pages show around them: the track, its editions, its reference rows."""
+"""Used in place of a submission's id for a change to anything else: the track, an edition or a reference row."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def changed_between(track_id: int, earlier: Mark, later: Mark) -> set[UUID] | No
 
 
 def prune_log() -> int:
-    """Leave a long log only its last change. Its sum then differs, so each process reads that track afresh, once."""
+    """Cuts each long log to its last change. The checksum then differs, so each process reloads that track once."""
     long = f"SELECT track_id, MAX(id) FROM {LOG} GROUP BY track_id HAVING COUNT(*) > %s"
     with connection.cursor() as cursor:
         cursor.execute(long, [_MOST_CHANGES])

@@ -15,11 +15,11 @@ from leaderboard.files import Damaged
 from leaderboard.submissions.models import Evaluation
 
 _SPARE = 20
-"""So many more are tested than a board uses, to move up when an entry leaves."""
+"""How many entries beyond `TESTED` are tested too, so that their tests are ready when a leading entry leaves."""
 
 
 def pair_newcomer(evaluation: Evaluation, items_file: str, totals: dict[str, Total]) -> None:
-    """A whole edition that is being graded again is tested at once, by `pair_leaders`."""
+    """Tests a new result against the leaders, if it joins them. A re-graded edition is left to `pair_leaders`."""
     edition, metric = evaluation.edition, evaluation.edition.ranked_by
     if edition.pk != edition.track.edition_id or metric.key not in totals or not items_file:
         return
@@ -48,7 +48,7 @@ def pair_leaders(edition: Edition) -> None:
 
 
 def pair_all_leaders() -> None:
-    """For what no grading announces: an entry that is published late, a pick, the entries of an earlier release."""
+    """Covers entries that become leaders without being graded: published late, picked, or from an earlier release."""
     live = Edition.objects.filter(Q(track__edition=F("pk")) | Q(state=Edition.State.PREPARING))
     for edition in live.select_related("track__benchmark", "version"):
         pair_leaders(edition)

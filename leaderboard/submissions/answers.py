@@ -27,7 +27,7 @@ _GZIP = 16 + zlib.MAX_WBITS
 @dataclass(frozen=True)
 class _Stored(Predictions):
     tallies: Mapping[str, dict[str, Any]] = field(default_factory=dict)
-    """By the digest of what was owed. Correcting a label leaves that as it is."""
+    """Results of `tally`, by `Owed.digest`, which a corrected label does not change."""
 
 
 def tally(predictions: Predictions, owed: Owed) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def answers_name(submission: Submission, edition: Edition, source: str) -> str:
 
 
 def store_answers(name: str, predictions: Predictions, owed: Owed) -> None:
-    """Two members of gzip. The second has the ids, which most entries share, so that a worker parses them once."""
+    """Writes two gzip streams. The second has the ids, which most entries share, so a worker parses them once."""
     ids = sorted(predictions.answers)
     rest = [
         [predictions.answers[key] for key in ids],
@@ -61,7 +61,7 @@ def store_answers(name: str, predictions: Predictions, owed: Owed) -> None:
 
 
 def stored_answers(name: str) -> Predictions | None:
-    """None if the file is missing or damaged: it follows from the upload."""
+    """None if the file is missing or damaged. The caller then reads the upload again."""
     with suppress(files.Damaged), unpacking(name) as source:
         first = zlib.decompressobj(wbits=_GZIP)
         values, warnings, reading, tallies = json.loads(first.decompress(source.read()))

@@ -1,4 +1,4 @@
-"""A track's entry fields in a form. They are plain text there, since `read_values` checks them for every door."""
+"""A track's entry fields in a form. They are plain text there, since `read_values` does all the checking."""
 
 from collections.abc import Mapping
 

@@ -41,7 +41,7 @@ class Batch:
 
 
 def as_seen(submission: Submission) -> str:
-    """Stands for all that a reviewer was shown: its standing, and what it declares."""
+    """A token for what a reviewer was shown of an entry: its standing, and a hash of what it declares."""
     return f"{submission.standing}-{fingerprint(submission)}"
 
 

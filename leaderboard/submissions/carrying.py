@@ -61,7 +61,7 @@ def _choices(track: Track, candidates: list[Evaluation]) -> list[Evaluation]:
 
 
 def chosen_beside(submission: Submission) -> Submission | None:
-    """The bundle of this entry's team and cohort that is carried, as things stand. Of several, this one if it is."""
+    """The bundle that would now be carried for this entry's team and cohort. This entry, if it is among several."""
     track = submission.track
     own = _candidates(track).filter(submission__team=submission.team, submission__cohort=submission.cohort)
     chosen = [each.submission for each in _choices(track, list(own))]
@@ -91,7 +91,7 @@ def choose(user: User, submission: Submission) -> None:
 
 
 def owed_to(track: Track) -> list[list[Evaluation]]:
-    """The candidates of each team and cohort that has had nothing carried into this phase yet."""
+    """For each team and cohort that has had nothing carried into this phase yet, the bundles that could be."""
     if not (track.carries_bundles and track.edition and (previous := track.previous_phase)):
         return []
     same = {"team": OuterRef("submission__team"), "cohort": OuterRef("submission__cohort")}
@@ -103,7 +103,7 @@ def owed_to(track: Track) -> list[list[Evaluation]]:
 
 
 def _may_enter(entry: Submission, track: Track) -> bool:
-    """Not a team that has since been declined, or has a marker in it."""
+    """False for a team that has since been declined, or that has a marker in it."""
     bound = (user for user in members(entry.team) if not organises(user, track.benchmark))
     return all(is_admitted(user, track) and not why_kept_out(user, track) for user in bound)
 

@@ -48,7 +48,7 @@ _waiting_requests = threading.BoundedSemaphore(2)
 def check_file(
     user: User, edition: Edition, file: UploadedFile[Any], *, cohort: str = "", score: bool = False, fields: Fields = ()
 ) -> Check:
-    """What is wrong with the file is in the answer, and is not raised. The answer is pending if a worker has it."""
+    """A file's problems are returned in the `Check`, not raised. The check is pending if a worker has to do it."""
     check_takes_uploads(edition.track)
     if score and not edition.version.dev_digest:
         raise Http404("This track has no dev set to score on.")

@@ -21,7 +21,7 @@ class Menu:
 
 
 def chosen_fields(sent: Iterable[str]) -> list[str]:
-    """Fit to be stored, which is before a worker reads a large file. A menu that was left alone sends a blank."""
+    """Without blanks, and cut to a safe size, since choices are stored before a worker validates them."""
     return [as_text(each.strip())[:300] for each in sent if each.strip()][:10]
 
 
@@ -31,7 +31,7 @@ def asked_by(refusal: BadInput) -> dict[str, Any]:
 
 
 def last_choice(team: Team, track: Track) -> list[str]:
-    """Of the team's recent entries in the benchmark."""
+    """The fields that the team last chose for this task in this benchmark."""
     recent = team.submissions.filter(track__benchmark=track.benchmark_id, version__scorer_name=_task(track))
     return next(filter(None, recent.values_list("chosen_fields", flat=True)[:20]), [])
 
@@ -45,7 +45,7 @@ def _label(role: str, path: str, sample: str) -> str:
 
 
 def menus(reading: Mapping[str, Any], chosen: Iterable[str], earlier: Sequence[str]) -> list[Menu]:
-    """An earlier choice is selected only where this file offers it too, and never "answer": here it may be the gold."""
+    """An earlier choice is preselected if this file has that field. Never "answer", which may hold the labels."""
     chosen = [each for each in chosen if "=" in each]
     offered = {f"{each['role']}={each['path']}": each for each in reading.get("candidates", ())}
     found = []

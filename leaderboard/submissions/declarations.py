@@ -21,7 +21,7 @@ def declared_by(system: System) -> dict[str, Any]:
 
 
 def system_declared(team: Team, fields: Mapping[str, Any]) -> System:
-    """What `fields` leaves out is blank. Taken from another entry, it could be a private one's."""
+    """The team's `System` with exactly these fields. Omitted ones are blank, lest a private entry's be inherited."""
     wanted = System(team=team, **fields)
     # The databases differ over when two JSON objects are equal.
     for each in team.systems.filter(**{name: getattr(wanted, name) for name in DECLARED}).order_by("pk"):
@@ -32,7 +32,7 @@ def system_declared(team: Team, fields: Mapping[str, Any]) -> System:
 
 
 def redeclare(submission: Submission, fields: Mapping[str, Any]) -> audit.Changes:
-    """For this entry alone. The track must be locked."""
+    """Changes what this one entry declares. The track must be locked."""
     before = declared_by(submission.system)
     changes = {name: (before[name], value) for name, value in fields.items() if before[name] != value}
     if changes:
@@ -53,6 +53,6 @@ def review_again(user: User, submissions: QuerySet[Submission]) -> None:
 
 
 def fingerprint(submission: Submission) -> str:
-    """Of all that a reviewer reads, so that an approval holds only for what was read."""
+    """A hash of all that an entry declares, so that an approval holds only for what the reviewer read."""
     declared = [*declared_by(submission.system).values(), submission.trained_on_dev]
     return hashlib.sha256(json.dumps(declared, sort_keys=True).encode()).hexdigest()

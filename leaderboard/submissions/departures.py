@@ -14,7 +14,7 @@ from leaderboard.submissions.visibility import published
 
 @contextmanager
 def noting_departure(submission: Submission) -> Iterator[None]:
-    """Around a change to an entry, in its transaction. What no board showed leaves no trace."""
+    """Wrap a change to an entry in this, inside its transaction. Only a board that showed the entry counts it."""
     graded = Evaluation.objects.filter(
         published("submission__"),
         submission=submission.pk,

@@ -13,7 +13,7 @@ from leaderboard.submissions.runs import finished_runs, kept_predictions
 
 
 def entered_beforehand(evaluation: Evaluation) -> list[str] | None:
-    """None if its answers decide.
+    """The sub-tracks that a model enters on hidden questions. None in any other case, where its answers decide.
 
     A model could spell hidden questions out in its choice of sub-tracks. So it enters all of them, but for those that
     it left out on the dev set, where it had seen no hidden question. With no dev set, one that was carried leaves out

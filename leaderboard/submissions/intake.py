@@ -109,7 +109,7 @@ def submit(
     try:
         accepted = _record(submission, user, entry, predictions, bound=bound)
     except BadInput:
-        # After any other error the commit may have happened unheard, so the files stay.
+        # After any other error, such as a lost connection, the commit may have gone through, so the files stay.
         _delete(kept)
         raise
     if accepted is not submission:
@@ -138,7 +138,7 @@ def _delete(names: list[str]) -> None:
 
 @converting_once()
 def _check_file(submission: Submission, edition: Edition, upload: Upload) -> Predictions | None:
-    """None for what is left to a worker."""
+    """The file's predictions. None for a bundle, or for a file so large that a worker reads it."""
     if submission.kind == Submission.Kind.BUNDLE:
         if submission.chosen_fields:
             raise BadInput("Fields are chosen only for predictions, and this file is a model bundle.")
@@ -199,7 +199,7 @@ def _hold_team(submission: Submission, user: User) -> None:
 
 
 def _same_request(submission: Submission) -> Submission | None:
-    """What an earlier try of this very upload made, if it got through. That may have been in the phase before."""
+    """The submission that an earlier try of this upload made, if any, in whichever phase."""
     if not submission.request_key:
         return None
     tries = Submission.objects.filter(track__in=submission.track.phases, submitted_by=submission.submitted_by)

@@ -71,7 +71,7 @@ def change_entry(
 
 @transaction.atomic
 def withdraw(user: User, submission: Submission) -> None:
-    """For good. Any grading ends as by `cancel`; a slot of the quota that it has used stays used."""
+    """This cannot be undone. Any grading is cancelled, and a slot of the quota that it has used stays used."""
     track = lock_entry(submission)
     _check_may_move(track)
     with noting_departure(submission):
@@ -97,12 +97,12 @@ def cancel(user: User, submission: Submission) -> None:
 
 
 def may_cancel(submission: Submission) -> bool:
-    """Not if it is only being graded again, for an edition that is being prepared."""
+    """Whether it is being graded for a published edition. A re-grading for one in preparation does not count."""
     return submission.evaluations.filter(state__in=PENDING, edition__state=Edition.State.PUBLISHED).exists()
 
 
 def _pick_dropped(track: Track) -> dict[str, bool]:
-    """Not after the reveal: a team that knows its private scores would choose which entry moves up."""
+    """The change that frees an entry's pick. None after the reveal, or a team could choose which entry moves up."""
     return {} if track.revealed_at else {"picked": False}
 
 

@@ -27,7 +27,7 @@ _OFFERED = Q(withdrawn=False) & ~Q(visibility=Submission.Visibility.PRIVATE)
 def picks_beside(submission: Submission) -> QuerySet[Submission]:
     """The team's picks on the board that this entry is on. One that the organisers have barred uses none up.
 
-    Each sub-track has its own, and these are of the entry's sub-track that has the fewest left.
+    Picks are counted in each sub-track. These are from the entry's sub-track in which the team has used most.
     """
     picks = submission.track.submissions.filter(team=submission.team_id, cohort=submission.cohort, picked=True)
     picks, edition = picks.exclude(standing__in=BARRED), submission.track.edition

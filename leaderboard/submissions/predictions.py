@@ -24,7 +24,7 @@ from leaderboard.submissions.runs import kept_predictions
 
 
 def cohort_key(edition: Edition, typed: str) -> str:
-    """The cohort that a submitter means. Where a track has only one, what they typed is of no account."""
+    """The cohort that a submitter means. Blank where the track has no cohorts, whatever they typed."""
     return find_cohort(edition.cohorts, typed, edition.scorer.cohort_label).key if edition.cohorts else ""
 
 
@@ -73,7 +73,7 @@ def answers_file(evaluation: Evaluation) -> str:
 
 
 def predictions_file(evaluation: Evaluation) -> AbstractContextManager[Path]:
-    """The upload or the run's output that holds them, checked by its hash."""
+    """The file that holds an evaluation's answers: the upload, or the output of its run."""
     return files.local_path(*_source(evaluation))
 
 

@@ -63,7 +63,7 @@ def quota_of(team: Team, track: Track) -> Quota:
 
 
 def check_quota(team: Team, track: Track) -> None:
-    """Binding only while the track is locked."""
+    """Raises `QuotaSpent`. Lock the track first, or two uploads could take the same slot."""
     quota = quota_of(team, track)
     if quota.is_spent:
         raise QuotaSpent(track, quota)

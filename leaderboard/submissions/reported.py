@@ -41,7 +41,7 @@ class PastEntry:
 
 
 def outside_team(benchmark: Benchmark, name: str) -> Team:
-    """A team with no account here. It is never a real team of that name, which would then own others' entries."""
+    """A team with no accounts, for reported entries. A real team of that name is never used: it would own them."""
     outsiders = Team.objects.filter(name=name, personal_of=None, joined_members=None)
     known = outsiders.filter(submissions__track__benchmark=benchmark).exclude(submissions__on_behalf=False)
     return known.first() or Team.objects.create(name=name)
@@ -58,7 +58,7 @@ def add_past_entries(actor: User | None, edition: Edition, entries: Sequence[Pas
 
 
 def left_beside(edition: Edition, entries: Sequence[PastEntry]) -> list[str]:
-    """The names of entries here that these repeat under another day or test set, and so do not replace."""
+    """Names of reported entries that an import would duplicate, having the same scores under another day or set."""
     given = defaultdict(list)
     for each in entries:
         given[each.team, each.name, each.cohort].append(each)

@@ -92,7 +92,7 @@ def slice_totals(evaluation: Evaluation, scores: ItemScores) -> list[tuple[str, 
 
 
 def store_slice_totals(evaluation: Evaluation, found: Sequence[tuple[str, str, Estimate]]) -> None:
-    """In place of those that it had. Through the model's instances, this would take a tenth of a grading."""
+    """Replaces the evaluation's slice totals. In plain SQL, since the ORM would take a tenth of a grading's time."""
     table = SliceTotal._meta.db_table
     rows = [(evaluation.pk, key, name, each.value, each.low, each.high, each.items) for key, name, each in found]
     with connection.cursor() as cursor:

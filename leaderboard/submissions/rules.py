@@ -17,7 +17,7 @@ class NotAccepted(BadInput):
 
 
 def check_takes_uploads(track: Track) -> None:
-    """This binds organisers too."""
+    """A board of reported scores takes no uploads, even from organisers."""
     if track.edition and track.edition.is_reported:
         raise NotAccepted(NO_UPLOADS)
 
@@ -48,7 +48,7 @@ def check_upload_for_team(track: Track) -> None:
 
 
 def is_trial(track: Track, uploaded_at: datetime) -> bool:
-    """Whether an organiser's own upload stays private: only one for a team, which is logged, moves a frozen ranking."""
+    """Whether an organiser's own upload stays private. Only a logged upload for a team may move a frozen ranking."""
     return track.is_frozen and not (track.closes_at and uploaded_at < track.closes_at)
 
 

@@ -59,7 +59,7 @@ def kept_predictions(version: DatasetVersion) -> QuerySet[Run]:
 
 
 def forget_test_runs(submission: Submission, version: DatasetVersion) -> None:
-    """So that the next run stage on these questions runs the model. Housekeeping removes the files."""
+    """Deletes its kept test runs, so that the next grading runs the model again. Housekeeping removes the files."""
     finished_runs(version, Run.Part.TEST).filter(submission=submission).delete()
 
 

@@ -1,4 +1,4 @@
-"""What the site needs of its machine and its process, seen to once, when Django starts."""
+"""Setting up the data folder, the secret key and the process, when Django starts."""
 
 import os
 import secrets
@@ -23,7 +23,7 @@ class WebConfig(AppConfig):
 
 
 def tune_process() -> None:
-    """For a process that is the site's alone."""
+    """Changes process-wide settings, so only the site's own servers and workers call it."""
     collect_seldom()
     # On a busy machine, BLAS threads that spin as they wait for each other make a small product far slower.
     threadpool_limits(1, user_api="blas")

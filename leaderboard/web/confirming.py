@@ -9,7 +9,7 @@ from django.shortcuts import render
 def confirmation(
     request: HttpRequest, question: str, warnings: Mapping[str, str], button: str, back: str, resent: Iterable[str] = ()
 ) -> HttpResponse | None:
-    """A page that sends the request again with the warnings' keys. None once it has, or if there are no warnings."""
+    """The page that asks for confirmation, or None if the request already confirms every warning by its key."""
     if not warnings.keys() - request.POST.getlist("confirmed"):
         return None
     context = {"question": question, "warnings": warnings, "button": button, "back": back}

@@ -25,7 +25,7 @@ class SavesChanges(forms.BaseForm):
 
     @cached_property
     def changed_data(self) -> list[str]:
-        """A page that Back restores is older than its own save, so it also names the fields that were touched."""
+        """Includes the fields that site.js lists as `touched`: after Back, a field's initial value is out of date."""
         touched = self.data.get("touched", "").split()
         changed = super().changed_data
         return [name for name in self.fields if name in changed or name in touched]
@@ -50,7 +50,7 @@ class SavesChanges(forms.BaseForm):
         field = bound.field
         if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
             return
-        # As a fresh page would send it back.
+        # The saved value, spelled as a browser would send it.
         drawn = field.hidden_widget().format_value(field.prepare_value(bound.initial)) or ""
         saved = normalize_newlines(drawn).replace("\n", "\r\n")
         if all(

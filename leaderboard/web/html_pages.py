@@ -42,7 +42,7 @@ def as_markdown(text: str, *, is_html: bool = False) -> str:
 
 class _Converter(MarkdownConverter):
     def escape(self, text: str, parent_tags: Any) -> str:
-        """All but formulas."""
+        """Escapes Markdown's special characters, except in formulas."""
         text = _BRACKETED.sub(lambda m: f"${m['inline'].strip()}$" if m["inline"] else f"$${m['display']}$$", text)
         parts, done = [], 0
         for found in maths.FORMULA.finditer(text):
@@ -51,12 +51,12 @@ class _Converter(MarkdownConverter):
         return "".join([*parts, super().escape(text[done:], parent_tags)])  # type: ignore[misc]
 
     def convert_img(self, el: Any, text: str, parent_tags: Any) -> str:
-        """Also in a table's cell or a heading, and with a space in its name."""
+        """Unlike the library's, this keeps images in cells and headings, and allows spaces in their names."""
         words = re.sub(r"[\[\]\s]+", " ", el.get("alt", "")).strip()
         return f"![{words}](<{el['src']}>)" if el.get("src") else words
 
     def convert_sup(self, el: Any, text: str, parent_tags: Any) -> str:
-        """Markdown has neither, and without them 10<sup>6</sup> would be 106."""
+        """As maths, since Markdown has no superscript or subscript, and 10<sup>6</sup> must not become 106."""
         words = re.sub(r"[{}$`\\]", "", el.get_text()).strip()
         return f"${'^' if el.name == 'sup' else '_'}{{\\text{{{words}}}}}$" if words else ""
 

@@ -72,12 +72,12 @@ def _addresses(text: str, kind: str, attribute: str) -> list[str]:
 
 
 def path_in(address: str) -> str:
-    """Blank unless it is relative."""
+    """The path of a relative address, and blank for any other."""
     return unquote(urlsplit(address).path) if _RELATIVE.match(address) else ""
 
 
 def find(path: str, named: Sequence[tuple[str, str]]) -> str | None:
-    """A text does not know the folder that it came from, so failing its whole path, a file's own name will do."""
+    """The address of the one name that fits a relative path: exactly, or by its ending, or by the file's name."""
     parts = [part for part in path.split("/") if part not in ("", ".", "..")]
     if not parts:
         return None

@@ -38,7 +38,7 @@ def plugin(parser: MarkdownIt) -> None:
 
 
 def mathml(latex: str, *, display: bool) -> str | None:
-    """Not yet sanitised. None for what cannot be set."""
+    """The caller must sanitise the result. None if the formula cannot be converted."""
     if _DEFINITION.search(latex):
         return None
     try:
@@ -69,7 +69,7 @@ def _inline(state: StateInline, silent: bool) -> bool:
 
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """On lines of its own, where a line that begins with a minus is no list."""
+    """A formula on lines of its own. As a block, so that a line which begins with a minus starts no list."""
     begins = state.bMarks[start] + state.tShift[start]
     if state.is_code_block(start) or not state.src.startswith("$$", begins):
         return False

@@ -13,7 +13,7 @@ from grading.problems import BadInput, error
 
 
 def check_row(row: Model, names: Collection[str]) -> None:
-    """Those of its fields, by the model's own rules. Raises `BadInput`, whose problems name them as `where`."""
+    """Validates the named fields by the model's rules. Raises `BadInput`, with each field's name as `where`."""
     if nulls := [name for name in names if "\0" in str(getattr(row, name))]:
         raise BadInput(error("This holds a null character, so it is not text.", name) for name in nulls)
     try:

@@ -45,7 +45,7 @@ class DatasetVersion(models.Model):
         return f"version {self.number}"
 
     def asks_as(self, other: "DatasetVersion") -> bool:
-        """Whether the two test sets differ in their labels at most. One with no items does not say what it asks."""
+        """Whether the two test sets differ at most in their labels. Sets with no items must be identical."""
         same_questions = bool(self.test_size) and self.questions_digest == other.questions_digest
         return same_questions or self.test_digest == other.test_digest
 
@@ -56,8 +56,8 @@ class DatasetVersion(models.Model):
 
 
 class Edition(models.Model):
-    """All that can change a score. None of that moves, but that its judge is pinned when it first loads, and that
-    people may mark it until the track moves on."""
+    """All that can change a score. It is fixed, with two exceptions: the judge is pinned when it first loads, and
+    people may mark answers until the track moves to another edition."""
 
     class State(models.TextChoices):
         PREPARING = "preparing"
@@ -114,7 +114,7 @@ class Edition(models.Model):
 
     @property
     def dimensions(self) -> tuple[Dimension, ...]:
-        """Slices are of the ranking metric."""
+        """Empty if the ranking metric has no per-item scores, since slices are of that metric."""
         return self.scorer.dimensions_with(self.chosen_slices) if self.scored_by_item(self.metrics[0]) else ()
 
     @property
@@ -127,7 +127,7 @@ class Edition(models.Model):
         return next((each.label for each in self.dimensions if each.key == self.divided_by), "")
 
     def sub_tracks_of(self, cohort: str = "") -> list[str]:
-        """With no cohort, those of any."""
+        """With no cohort named, the sub-tracks of all cohorts."""
         declared = self.declared_sub_tracks
         return declared.get(cohort, []) if cohort else sorted({name for names in declared.values() for name in names})
 
@@ -184,7 +184,7 @@ class Edition(models.Model):
 
     @property
     def shown_scores(self) -> tuple[Metric, ...]:
-        """The scorer's own, and the one that people's marks give."""
+        """The scorer's metrics, and the marked score if people mark this edition."""
         own, place = self.score_metrics, 0 if self.ranks_by_marks else 1
         return (*own[:place], self.marked_metric, *own[place:]) if self.sample_size else own
 

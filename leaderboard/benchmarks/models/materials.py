@@ -57,7 +57,7 @@ class HostedFile(models.Model):
     name = models.CharField(max_length=200)
     description = models.CharField(max_length=300, blank=True)
     admitted_only = models.BooleanField("only for admitted teams", default=False)
-    # It goes with its phase, as the test set does. Left behind, it would be open to all at once.
+    # Deleted with its phase. With the key set to null instead, the file would be open to everyone at once.
     opens_with = models.ForeignKey(Track, null=True, blank=True, on_delete=models.CASCADE, related_name="hosted_files")
     file = StoredName(max_length=200)
     size = models.PositiveBigIntegerField()

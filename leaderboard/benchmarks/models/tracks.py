@@ -41,7 +41,7 @@ class Benchmark(models.Model):
     logo = models.CharField(max_length=200, blank=True, help_text="The name of one of its images.")
     organisers = models.ManyToManyField(User, blank=True, related_name="benchmarks")
     is_sample = models.BooleanField(default=False)
-    # Draws the private share of every track and version alike.
+    # The key from which the private share is drawn, in every track and version.
     secret = models.CharField(max_length=64, default=new_secret, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -136,7 +136,7 @@ class Track(models.Model):
 
     @property
     def segment(self) -> str:
-        """What names it in a link. The bare `slug` would mean whichever phase is current."""
+        """The track's part of an address, with its phase. The bare `slug` would mean whichever phase is current."""
         return f"{self.slug}@{self.phase}" if self.phase else self.slug
 
     @property
@@ -149,7 +149,7 @@ class Track(models.Model):
 
     @property
     def phases(self) -> "models.QuerySet[Track]":
-        """All of this track's, in order. One that has none is its own only phase."""
+        """All of this track's phases, in order. For a track without phases, that is this row alone."""
         return Track.objects.filter(benchmark=self.benchmark_id, slug=self.slug).order_by("position")
 
     @property
@@ -162,13 +162,13 @@ class Track(models.Model):
 
     @cached_property
     def sisters(self) -> list["Track"]:
-        """The benchmark's other tracks and phases that have a test set. Kept, since a page asks many times."""
+        """The benchmark's other tracks and phases that have a test set."""
         others = Track.objects.filter(benchmark=self.benchmark_id, edition__isnull=False).exclude(pk=self.pk)
         return list(others.select_related("edition__version").order_by("position", "pk"))
 
     @property
     def earlier_phases(self) -> list["Track"]:
-        """Those of its `sisters`, in order."""
+        """The track's earlier phases that have a test set, in order."""
         sisters = self.sisters if self.position else ()
         return [each for each in sisters if each.slug == self.slug and each.position < self.position]
 
@@ -179,7 +179,7 @@ class Track(models.Model):
 
     @property
     def all_admissions(self) -> "models.QuerySet[Admission]":
-        """Each holds for every phase, in whichever it was asked for."""
+        """Of all its phases: an admission holds for the whole track, whichever phase it was asked for in."""
         return Admission.objects.filter(track__benchmark=self.benchmark_id, track__slug=self.slug)
 
     @property
@@ -210,7 +210,7 @@ class Track(models.Model):
 
     @property
     def awaits_reveal(self) -> bool:
-        """From the close to the reveal, which entries stand for each team is settled."""
+        """It has closed, and its private scores are not out. Meanwhile no team can change which entries count."""
         return bool(self.is_closed and not self.revealed_at and self.edition and self.edition.private_percent)
 
     @property

@@ -28,7 +28,7 @@ def benchmark_timeline(context: template.Context, benchmark: Any) -> dict[str, A
 
 @_timeline
 def console_timeline(context: template.Context, track: Track) -> dict[str, Any]:
-    """A page that is about one entry or draft has no like in another phase, and most tabs need a test set."""
+    """Links to the same tab in each phase, unless the page is of one entry or draft, or needs a missing test set."""
     match = context["request"].resolver_match
     tab = match.view_name if len(match.kwargs) == 2 and match.route.endswith("/") else "console:track"
     steps = []

@@ -1,4 +1,4 @@
-"""By how much: two entries of one board, tested on the same items."""
+"""Comparing two entries of one board, by paired tests on the same items."""
 
 from dataclasses import dataclass
 from uuid import UUID

@@ -59,7 +59,7 @@ def headline_of(board: Board) -> Rivalry | None:
 
 
 def mentions(board: Board, entries: Sequence[BoardEntry]) -> list[Mention]:
-    """Of listed entries. One with no name of its own goes by its rank, or by its row where it shares that too."""
+    """Names for listed entries. An anonymous or repeated name gets its rank, or its row if the rank is shared too."""
     names, ranks = Counter(entry.name for entry in entries), Counter((e.name, e.order[0]) for e in entries)
 
     def which(entry: BoardEntry) -> str:

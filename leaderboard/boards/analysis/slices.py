@@ -44,7 +44,7 @@ def shown_dimensions(edition: Edition) -> tuple[Dimension, ...]:
 
 
 def dimensions_within(board: Board, *entries: BoardEntry) -> tuple[Dimension, ...]:
-    """Those by which these entries are sliced on this board."""
+    """The dimensions to slice these entries by. A partial entry has only its sub-tracks, and a sub-track the rest."""
     apart, partial = board.edition.sub_tracks, any(entry.entered_only for entry in entries)
     shown = shown_dimensions(board.edition)
     return tuple(each for each in shown if (not board.sub_track if each.key == apart else not partial))
@@ -86,7 +86,7 @@ def shown_slices(board: Board, dimension: str) -> dict[str, NDArray[np.intp]]:
 def sliced_entries(
     board: Board, dimension: Dimension | None = None, among: Iterable[BoardEntry] | None = None
 ) -> list[BoardEntry]:
-    """Those that were graded here and are ranked. If the slices are the sub-tracks, also those of only some."""
+    """The ranked entries that were graded here. If the slices are the sub-tracks, partial entries too."""
     partial = dimension is not None and dimension.key == board.edition.sub_tracks
     entries = board.ranking.listed if among is None else among
     return [each for each in entries if each.items_file and (each.value is not None or (partial and each.entered_only))]

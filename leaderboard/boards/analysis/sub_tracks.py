@@ -21,7 +21,7 @@ class Showing:
 
 
 def showings_of(board: Board, entry: BoardEntry, *, public: bool = False) -> list[Showing]:
-    """Each on the final ranking, where it is in that, unless `public`. A reported entry is in no sub-track."""
+    """Each is on the final ranking if the entry is in that, unless `public`. A reported entry has none."""
     edition = board.edition
 
     def showing(name: str) -> Showing:

@@ -39,7 +39,7 @@ def described(board: Board, entry: BoardEntry, rank: int | None) -> dict[str, An
 
 
 def _in_order(board: Board, stored: Mapping[str, Any]) -> dict[str, Any]:
-    """That of the board's metrics. PostgreSQL keeps the keys of stored JSON in an order of its own."""
+    """In the order of the board's metrics. PostgreSQL keeps the keys of stored JSON in an order of its own."""
     return {metric.key: stored[metric.key] for metric in board.metrics if metric.key in stored}
 
 

@@ -12,9 +12,9 @@ from leaderboard.boards.exports.sheets import Column, Sheet, SheetRow
 
 _Column = Column | EntryField
 _LINE = 39.0
-"""The `article` class's, which is among the narrowest in use."""
+"""The width of a line in the `article` class, which is among the narrowest in use."""
 _WIDEST = 64.0
-"""A table is shrunk from this at most. Further columns go to another table."""
+"""The widest table that is shrunk to fit a line. Further columns go to another table."""
 _GAP, _DIGIT, _LETTER = 0.75, 0.53, 0.58
 _NAME_WIDTHS = 9.0, 26.0
 _LINES = 40
@@ -119,7 +119,7 @@ def _is_brief(column: _Column) -> bool:
 
 
 def _width_of(sheet: Sheet, columns: Sequence[_Column]) -> float:
-    """Of all but the names, going by the first and last rows."""
+    """The width of a table without its column of names, estimated from its first and last rows."""
     rows = [*sheet.rows[:20], *sheet.rows[-20:]]
 
     def width(column: _Column) -> float:

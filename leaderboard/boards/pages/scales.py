@@ -31,9 +31,9 @@ class Scale:
 
     @classmethod
     def of_ranking(cls, best_first: Sequence[Total], cited: Iterable[float | None], metric: Metric) -> "Scale":
-        """One for all the pages of a ranking, from its first few totals and its last.
+        """One scale for all the pages of a ranking, from its first few totals and its last.
 
-        It reaches no further from the leader than keeps an interval visible. Scores beyond that become arrows.
+        It ends close enough to the leader for intervals to stay visible. Scores beyond its end become arrows.
         """
         ends = [each[end] for each in best_first for end in ("value", "low", "high") if each[end] is not None]
         known = [*ends, *(each for each in cited if each is not None)]

@@ -93,7 +93,7 @@ def rivalry_links(board: Board, rivalry: Rivalry | None) -> dict[str, Any] | Non
 
 
 def on_board(board: Board, value: float | None, metric: Metric) -> str:
-    """With no more digits than an interval warrants, unless the benchmark's own board has them."""
+    """A score as a board prints it: rounded, unless the benchmark's official board gives every digit."""
     return score(value, metric) if board.edition.scorer.publishes_digits else brief(value, metric)
 
 
@@ -200,7 +200,7 @@ def _rank(place: Place) -> str:
 
 @whatever_the_entries
 def _row(board: Board, entry: BoardEntry, best: tuple[bool, ...], scale: Scale, pickable: bool) -> str:
-    """All of a row but its rank. A new entry moves the others, and seldom changes anything else of them."""
+    """A row without its rank, so that it can be reused when a new entry moves it down."""
 
     def cell(metric: Metric, top: bool) -> Cell:
         value, spread = entry.figure(metric.key), interval(entry.scores.get(metric.key), metric)

@@ -57,9 +57,9 @@ class Row:
 
 
 class Ranking:
-    """`listed` is the board; `eligible` also has each team's others. A `final` one gives a team one place.
+    """`listed` are the board's rows, and `eligible` all published entries. A `final` ranking has a row for each team.
 
-    `counted` are those that may stand for a system in a ranking across tracks.
+    `counted` can set a record or rank across tracks: `eligible`, or `listed` where last entries or picks count.
     """
 
     def __init__(self, snapshot: Snapshot, listing: str, final: bool = False) -> None:
@@ -70,7 +70,7 @@ class Ranking:
         self.ranked_count, self._lists_all = self._places_before(math.inf), self.listed is snapshot.entries
 
     def with_partial(self, listed: list[BoardEntry], by_id: Mapping[int, BoardEntry]) -> "Ranking":
-        """With entries of only some sub-tracks, unranked. They push none of a team's others out."""
+        """Adds the entries of only some sub-tracks, unranked. They displace none of their teams' other entries."""
         if by_id:
             ranked = self.ranked_count
             self.listed = self.listed[:ranked] + sorted(self.listed[ranked:] + listed, key=ORDER)
@@ -78,7 +78,7 @@ class Ranking:
         return self
 
     def rank(self, entry: BoardEntry) -> int | None:
-        """Of a listed entry. Ties share a rank, and the ranks after them are skipped: 1, 2, 2, 4."""
+        """A listed entry's rank. Ties share one, and the ranks after them are skipped: 1, 2, 2, 4."""
         return None if entry.value is None else self._places_before(entry.order[0]) + 1
 
     @property
@@ -137,7 +137,7 @@ class Board:
 
     @property
     def shown_scores(self) -> tuple[Metric, ...]:
-        """People mark a sample of the whole track, which is too small to slice."""
+        """A sub-track's board has no marked score: the marked sample is too small to slice."""
         return self.edition.score_metrics if self.sub_track else self.edition.shown_scores
 
     @property
@@ -162,7 +162,7 @@ class Board:
 
     @cached_property
     def _tops(self) -> dict[str, float]:
-        """A further score in which nobody has a point has no best."""
+        """Each metric's best score. A secondary metric on which everyone scores 0 has none, so nothing is in bold."""
         tops = {each: self.ranking.top(each.key, each) for each in self.shown_scores if each != self.ranked_by}
         tops = {each: top for each, top in tops.items() if top or not each.in_percent or each.lower_is_better}
         return {
@@ -230,7 +230,7 @@ def board_of(
     final = has_final_ranking(edition) and not public
     sub_track = find_sub_track(edition, cohort, sub_track, organiser=organiser)
     if not (organiser or edition.disclosure.scores):
-        # Its mark follows the log, for the reference rows, and is never that of the organisers' full board.
+        # The mark changes with the log, to keep reference rows fresh. -1 keeps it apart from the organisers' board.
         return Board(
             edition,
             cohort,
@@ -252,7 +252,7 @@ def board_of(
 def _partial_on(
     edition: Edition, cohort: str, final: bool, partial: Snapshot
 ) -> tuple[list[BoardEntry], Mapping[int, BoardEntry]]:
-    """Those that the overall board lists, and those that have a page on it."""
+    """The partial entries that the overall board lists, and, by id, those that have a page on it."""
     if not partial.entries or (edition.track.listing == Track.Listing.ALL and not final):
         return partial.entries, partial.by_id
     shown = _listed_in_sub_tracks(edition, cohort, final)
@@ -312,7 +312,7 @@ def find_published_edition(viewer: Viewer, benchmark: str, track: str, number: i
 
 
 def find_benchmark(viewer: Viewer, slug: str, phase: str = "") -> Benchmark:
-    """It has its `visible_tracks` as an attribute: with a `phase`, in that one where they have it."""
+    """One of `visible_benchmarks`. Raises `UnknownPhase` if none of its tracks has the `phase`."""
     if "\0" in slug + phase or (found := visible_benchmarks(viewer, phase).filter(slug=slug).first()) is None:
         raise Http404(f"There is no benchmark {slug}.")
     if phase and phase not in (names := [each.phase for each in phases_across(viewer, found)]):

@@ -78,7 +78,7 @@ class BoardEntry:
 
     @property
     def affiliation(self) -> str:
-        """A reported entry that names neither has a team of its own name."""
+        """Its organisation, or else its team. Blank for a reported entry whose team was only named after it."""
         return self.organisation or ("" if self.reported and self.team.rstrip("* ") == self.name else self.team)
 
     @property
@@ -138,7 +138,7 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        """It is weighed after every change, and entries are much alike."""
+        """Estimated from one entry, since the cache asks after every change."""
         return len(self.entries) * bytes_of(self.entries[:1])
 
     def of_cohort(self, cohort: str) -> "Snapshot":
@@ -157,7 +157,7 @@ class Snapshot:
 
     @cached_property
     def best_named_and_anonymous(self) -> list[BoardEntry]:
-        """A named entry that vanished as an anonymous one arrived would say whose that is."""
+        """Each team's best of both kinds. If an anonymous entry displaced a named one, that would reveal its team."""
         return best_of_each_team(self.entries, _SENDER)
 
     @cached_property
@@ -167,7 +167,7 @@ class Snapshot:
 
     @cached_property
     def picks_of_teams(self) -> list[BoardEntry]:
-        """A team that has picked none has its last."""
+        """Each team's picks, or its last entry if it has picked none."""
         picking = {entry.team_id for entry in self.entries if entry.picked}
         unpicked = {entry for entry in self.last_of_teams if entry.team_id not in picking}
         return [entry for entry in self.entries if entry.picked or entry in unpicked]

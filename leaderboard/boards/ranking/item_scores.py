@@ -43,7 +43,7 @@ def share_of(board: Board) -> Share:
 
 @cache.whatever_the_entries
 def on_share(board: Board, metric: Metric) -> Metric:
-    """The metric as it makes the board's totals of its share's items."""
+    """The metric to total the board's items with: a macro average, if the edition has one."""
     return averaged(board.edition, metric, share_of(board).mask)
 
 

@@ -23,7 +23,7 @@ class Missed:
 
 
 def missed_by(board: Board, entry: BoardEntry) -> Missed | None:
-    """None unless both phases score the same items in the same way. It is on the share that `board` is of."""
+    """The rank is on the same share as `board`. None unless both phases score the same items in the same way."""
     ours, phase = board.edition, board.edition.late_for
     if phase is None or (theirs := phase.edition) is None or entry.value is None or ours.ranks_by_marks:
         return None

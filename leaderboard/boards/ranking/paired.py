@@ -44,7 +44,7 @@ def paired_errors(board: Board, results: Sequence[BoardEntry | Result], *, store
         here, there = _shared(keys, held[0])
         errors[np.ix_(here, here)], new[here] = held[1][np.ix_(there, there)], False
         np.fill_diagonal(errors, 0)
-    # Most often the new results' own rows have all that is lacking.
+    # The new results' stored tests usually fill every gap, so the others' are read only if some remain.
     for wanted in (new, ~new):
         if wanted.any() and np.isnan(errors).any():
             _read(keys, wanted, errors)

@@ -55,7 +55,7 @@ class Standings(Ranges):
         return 64 * len(self) + 6 * TESTED**2
 
     def rivals(self, entry: BoardEntry, most: int | None = None) -> list[BoardEntry]:
-        """Those that cannot be told from it, best first."""
+        """The entries that do not differ significantly from this one, best first."""
         if (place := self._place(entry)) is None or not self.decisions:
             return []
         level = np.flatnonzero(self.decisions.against(place) == 0)
@@ -82,7 +82,7 @@ class Standings(Ranges):
 
 
 def ranges_of(board: Board) -> Standings:
-    """Without storage or its test set, a board has none."""
+    """Empty while storage is down or the test set is damaged, so that the board is still served."""
     try:
         return _standings(board)
     except (StorageUnavailable, Damaged):

@@ -63,7 +63,7 @@ def select_references(board: Board, selection: Selection) -> list[Reference]:
 
 @until_changed
 def _places(board: Board, selection: Selection) -> "array[int]":
-    """Positions on the board, which take far less to keep than entries. Those with nothing to sort by come last."""
+    """Positions in `listed`, which take less cache than entries. An entry with no value to sort by comes last."""
     listed = board.ranking.listed
     places: Sequence[int] = range(len(listed))
     if selection.kind:

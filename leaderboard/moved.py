@@ -107,6 +107,9 @@ _TABLE = {
         f"submissions.visibility:{name}": f"retired:{name}"
         for name in ("private_scores_shown", "run_details_shown", "scores_shown", "smallest_slice_shown")
     },
+    "benchmarks.safeguards:open_sisters": "benchmarks.giveaways:open_sisters",
+    "submissions.managing:awaits_reveal": "retired:awaits_reveal",
+    "boards.ranking.ranges:rivals_of_leader": "retired:rivals_of_leader",
     "memo": "retired",
     "web.formatting:figure": "web.formatting:score",
     **{f"submissions.declarations:{name}": f"retired:{name}" for name in ("declare", "declared_system", "lock_system")},

@@ -9,6 +9,8 @@ from grading.statistics import SHARE
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks.disclosure import Disclosure
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
+from leaderboard.boards.ranking.board import Board
+from leaderboard.boards.ranking.ranges import Ranges
 from leaderboard.submissions.declarations import system_declared
 from leaderboard.submissions.managing import change_entry
 from leaderboard.submissions.models import Submission, System
@@ -20,6 +22,14 @@ def ranks(descending: Sequence[float]) -> list[int]:
 
 def rounded(value: float) -> float:
     return -SHARE.order(value)
+
+
+def rivals_of_leader(board: Board, ranges: Ranges) -> int:
+    return ranges[board.ranking.listed[0]][1] - 1 if ranges else 0
+
+
+def awaits_reveal(track: Track) -> bool:
+    return track.awaits_reveal
 
 
 def questions_hidden(track: Track, version: DatasetVersion) -> bool:

@@ -14,9 +14,8 @@ from leaderboard.announcements.deliveries import Progress, progress_of
 from leaderboard.announcements.models import Announcement
 from leaderboard.api.auth import SIGNED_IN
 from leaderboard.api.schemas import refusals
-from leaderboard.benchmarks.access import organised_by, organises
+from leaderboard.benchmarks.access import find_readable, organises
 from leaderboard.benchmarks.models import Benchmark
-from leaderboard.boards.ranking.board import find_benchmark
 
 router = Router(tags=["Announcements"])
 _ALL = "/benchmarks/{benchmark}/announcements"
@@ -63,14 +62,8 @@ class AnnouncementOut(Schema):
         return progress_of(announcement) if organises(context["request"].user, announcement.benchmark) else None
 
 
-def _find(request: HttpRequest, slug: str) -> Benchmark:
-    """Its organisers may write to it before it has a track."""
-    own = None if "\0" in slug else organised_by(request.user).filter(slug=slug).first()
-    return own or find_benchmark(request.user, slug)
-
-
 def _own(request: SignedInRequest, slug: str) -> Benchmark:
-    if not organises(request.user, found := _find(request, slug)):
+    if not organises(request.user, found := find_readable(request.user, slug)):
         raise PermissionDenied("Only the benchmark's organisers write its announcements.")
     return found
 
@@ -84,7 +77,7 @@ def _numbered(benchmark: Benchmark, number: int) -> Announcement:
 @router.get(_ALL, response={200: list[AnnouncementOut], **refusals(404)})
 def list_announcements(request: HttpRequest, benchmark: str) -> QuerySet[Announcement]:
     """The newest first."""
-    return _find(request, benchmark).announcements.all()
+    return find_readable(request.user, benchmark).announcements.all()
 
 
 @router.post(_ALL, auth=SIGNED_IN, response={201: AnnouncementOut, **_REFUSALS})
@@ -98,7 +91,7 @@ def announce(request: SignedInRequest, benchmark: str, asked: AnnouncementIn) ->
 
 @router.get(_ONE, response={200: AnnouncementOut, **refusals(404)})
 def read_announcement(request: HttpRequest, benchmark: str, announcement: int) -> Announcement:
-    return _numbered(_find(request, benchmark), announcement)
+    return _numbered(find_readable(request.user, benchmark), announcement)
 
 
 @router.patch(_ONE, auth=SIGNED_IN, response={200: AnnouncementOut, **_REFUSALS})

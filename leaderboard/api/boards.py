@@ -10,7 +10,7 @@ from ninja import Query, Router
 
 from grading.statistics import Estimate
 from leaderboard.api import board_schemas as shapes
-from leaderboard.api.schemas import TRACK, Refusal
+from leaderboard.api.schemas import TRACK, refusals
 from leaderboard.boards.analysis.comparison import Gap, compare_entries
 from leaderboard.boards.analysis.declarations import declarations_of
 from leaderboard.boards.analysis.history import record_setters
@@ -32,7 +32,7 @@ Json = dict[str, Any]
 
 
 def _answers(shape: Any) -> dict[int, Any]:
-    return {200: shape, 404: Refusal, 422: Refusal}
+    return {200: shape, **refusals(404, 422)}
 
 
 def _board(request: HttpRequest, benchmark: str, track: str, query: shapes.WhichBoard) -> Board:

@@ -9,12 +9,11 @@ from ninja import Field, Router, Schema
 
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.api.auth import SIGNED_IN
-from leaderboard.api.schemas import A_FILE, refusals
+from leaderboard.api.schemas import A_FILE, BENCHMARK, refusals
 from leaderboard.benchmarks import terms
 from leaderboard.benchmarks.access import find_readable
 
 router = Router(tags=["Catalogue"])
-BENCHMARK = "/benchmarks/{benchmark}"
 
 
 class HostedOut(Schema):

@@ -18,7 +18,7 @@ from leaderboard.accounts.models import Team
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.teams import members
 from leaderboard.api.auth import SIGNED_IN
-from leaderboard.api.schemas import TRACK, JobStatus, Parameters, Problem, Score, refusals
+from leaderboard.api.schemas import A_FILE, BENCHMARK, TRACK, JobStatus, Parameters, Problem, Score, refusals
 from leaderboard.benchmarks import admissions
 from leaderboard.benchmarks.access import organised_benchmark, organised_track
 from leaderboard.benchmarks.entry_fields import Value
@@ -33,12 +33,10 @@ from leaderboard.submissions.outcomes import outcome_of, with_evaluations
 
 router = Router(tags=["Organising"], auth=SIGNED_IN)
 
-BENCHMARK = "/benchmarks/{benchmark}"
+
 _REFUSALS = refusals(400, 401, 404, 422)
-_A_FILE: dict[str, Any] = {
-    "response": refusals(401, 404),
-    "openapi_extra": {"responses": {200: {"description": "The file", "content": {"application/octet-stream": {}}}}},
-}
+_DOWNLOAD: dict[str, Any] = {"response": refusals(401, 404), "openapi_extra": {"responses": {200: A_FILE}}}
+
 Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=2000)]
 Id = Annotated[int, Field(ge=1, le=2**62)]
 
@@ -236,19 +234,19 @@ def reveal(request: SignedInRequest, benchmark: str, track: str) -> dict[str, An
     return {"revealed_at": found.revealed_at, "obstacles": []}
 
 
-@router.get(f"{TRACK}/entries.csv", **_A_FILE)
+@router.get(f"{TRACK}/entries.csv", **_DOWNLOAD)
 def export_entries(request: SignedInRequest, benchmark: str, track: str) -> StreamingHttpResponse:
     """A row for each entry and edition."""
     return for_organisers.entries_file(organised_track(request.user, benchmark, track))
 
 
-@router.get(f"{TRACK}/everything.zip", **_A_FILE)
+@router.get(f"{TRACK}/everything.zip", **_DOWNLOAD)
 def export_everything(request: SignedInRequest, benchmark: str, track: str) -> StreamingHttpResponse:
     """With the hidden labels and every uploaded file. This is logged."""
     return for_organisers.whole_file(request.user, organised_track(request.user, benchmark, track))
 
 
-@router.get(f"{BENCHMARK}/contacts.csv", **_A_FILE)
+@router.get(f"{BENCHMARK}/contacts.csv", **_DOWNLOAD)
 def export_contacts(request: SignedInRequest, benchmark: str) -> StreamingHttpResponse:
     """The e-mail addresses of those who agreed to give them. This is logged."""
     return for_organisers.contacts_file(request.user, organised_benchmark(request.user, benchmark))

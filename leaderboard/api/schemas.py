@@ -6,7 +6,8 @@ from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
 from pydantic_core import PydanticUseDefault
 
-TRACK = "/benchmarks/{benchmark}/tracks/{track}"
+BENCHMARK = "/benchmarks/{benchmark}"
+TRACK = BENCHMARK + "/tracks/{track}"
 A_FILE = {"description": "The file", "content": {"application/octet-stream": {}}}
 
 

@@ -5,9 +5,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from grading.problems import BadInput
-from grading.reading import quote
 from leaderboard.accounts.models import Team, User
 from leaderboard.accounts.teams import lock_team, team_of
+from leaderboard.accounts.users import find_user
 from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.access import admission_for, why_unverified
 from leaderboard.benchmarks.models import Admission, Benchmark, Track
@@ -24,8 +24,8 @@ def admissions_in(benchmark: Benchmark, track: Track | None = None) -> QuerySet[
 
 
 def team_of_member(username: str) -> Team:
-    if "\0" in username or not (user := User.objects.filter(username__iexact=username, is_active=True).first()):
-        raise BadInput(f"Nobody has the username {quote(username)}.")
+    if not (user := find_user(username)).is_active:
+        raise BadInput(f"The account of {user} is suspended.")
     return team_of(user)
 
 

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks.differences import describe_changes
+from leaderboard.benchmarks.giveaways import given_away
 from leaderboard.benchmarks.models import Edition
-from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.console.access import own_track
 from leaderboard.revising import previews, regrading
 from leaderboard.revising.setting_changes import compare_settings

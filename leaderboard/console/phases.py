@@ -16,8 +16,9 @@ from django.views.decorators.http import require_POST
 from leaderboard.accounts.models import User
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import organising
+from leaderboard.benchmarks.giveaways import cautions
 from leaderboard.benchmarks.models import Track
-from leaderboard.benchmarks.safeguards import Unconfirmed, cautions
+from leaderboard.benchmarks.safeguards import Unconfirmed
 from leaderboard.console.access import own_track
 from leaderboard.console.forms import Confirmations, MomentField, time_zones
 from leaderboard.revising.regrading import follow

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from grading.statistics import Total
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import organising
-from leaderboard.benchmarks.safeguards import open_sisters
+from leaderboard.benchmarks.giveaways import open_sisters
 from leaderboard.boards.ranking.board import Board, Row, final_previews
 from leaderboard.console.access import own_track
 from leaderboard.console.forms import TrackForm

@@ -11,9 +11,9 @@ from grading.scorers.base import Scorer
 from leaderboard.benchmarks.datasets import load_items, load_whole
 from leaderboard.benchmarks.differences import count_changes, differences
 from leaderboard.benchmarks.editions import asks_same_questions
+from leaderboard.benchmarks.giveaways import given_away
 from leaderboard.benchmarks.models import Edition
 from leaderboard.benchmarks.overlaps import Overlap, overlaps
-from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.benchmarks.shares import shares_of
 from leaderboard.benchmarks.sub_tracks import check_division
 from leaderboard.revising.setting_changes import Setting, compare_settings

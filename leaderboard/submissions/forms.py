@@ -15,6 +15,7 @@ from leaderboard.benchmarks.entry_fields import read_values
 from leaderboard.benchmarks.models import Edition
 from leaderboard.submissions.asking import form_field
 from leaderboard.submissions.choosing import chosen_fields
+from leaderboard.submissions.declarations import DECLARED
 from leaderboard.submissions.intake import Declaration
 from leaderboard.submissions.models import Submission, System
 from leaderboard.submissions.uploads import Upload, received
@@ -22,7 +23,6 @@ from leaderboard.submissions.visibility import own_submissions
 from leaderboard.web import refusals
 from leaderboard.web.formatting import in_utc
 
-DECLARED = ["organisation", "ensemble", "paper_url", "code_url", "training_data"]
 _SOURCES = ("file", "hub_model", "earlier")
 
 
@@ -56,7 +56,7 @@ class SubmissionForm(forms.ModelForm[System]):
 
     class Meta:
         model = System
-        fields = ["name", *DECLARED]
+        fields = DECLARED
         widgets = {"training_data": forms.Textarea({"rows": 2})}
         error_messages = {"name": {"required": "Give your system a name."}}
 

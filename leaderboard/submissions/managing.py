@@ -34,10 +34,6 @@ def log_change(actor: User | None, submission: Submission, did: str, changes: au
     audit.record(actor, submission.track.benchmark, action, changes)
 
 
-def awaits_reveal(track: Track) -> bool:
-    return track.awaits_reveal
-
-
 @transaction.atomic
 def change_entry(
     user: User,
@@ -119,7 +115,7 @@ def _check_may_move(track: Track) -> None:
             "This phase has closed and its ranking is frozen, so no entry moves on or off the board. "
             "You can still make it anonymous."
         )
-    if awaits_reveal(track):
+    if track.awaits_reveal:
         raise BadInput(
             "From the close until the final ranking is revealed, no entry moves on or off the board. "
             "You can still make it anonymous."

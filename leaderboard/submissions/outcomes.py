@@ -126,11 +126,12 @@ def outcome_of(submission: Submission, *, organiser: bool = False) -> Outcome:
     disclosure = Disclosure.of(submission.track, evaluation.edition.version)
     has_scores = evaluation.state not in (State.FAILED, State.CANCELLED)
     shown = has_scores and (organiser or disclosure.scores)
+    private = organiser or disclosure.private_scores
     details = organiser or not disclosure.questions_hidden
     # Where the labels are hidden, to say that the answers equal them would tell more than the public score does.
-    doubts = [COPIED] * (evaluation.equals_references and shown and (organiser or disclosure.labels))
+    doubts = [COPIED] if evaluation.equals_references and shown and (organiser or disclosure.labels) else []
     # A scoring program's message may well give the score, and that of all items gives away the private share's.
-    held = not shown or (evaluation.edition.private_percent and not (organiser or disclosure.private_scores))
+    held = not shown or (evaluation.edition.private_percent and not private)
     details = details and not (evaluation.edition.program_file and evaluation.state == State.SCORED and held)
     by_program = evaluation.stage == Stage.RUN and not submission.is_model
     if organiser and submission.doubt:
@@ -142,9 +143,7 @@ def outcome_of(submission: Submission, *, organiser: bool = False) -> Outcome:
         stage=Stage.SCORE if evaluation.stage == Stage.SLOW or by_program else evaluation.stage,
         fault=evaluation.fault,
         scores=_in_order(evaluation, evaluation.scores) if shown else {},
-        private_scores=_in_order(evaluation, evaluation.private_scores)
-        if shown and (organiser or disclosure.private_scores)
-        else {},
+        private_scores=_in_order(evaluation, evaluation.private_scores) if shown and private else {},
         scores_withheld=has_scores and not shown,
         notes=evaluation.notes if shown and details else {},
         problems=[*(evaluation.problem_list if details else _fixed_reasons(evaluation)), *doubts],
@@ -156,7 +155,7 @@ def outcome_of(submission: Submission, *, organiser: bool = False) -> Outcome:
         place=place_in_queue(evaluation),
         entered=evaluation.entered if has_scores else (),
         not_entered=evaluation.not_entered if has_scores else (),
-        sub_tracks=_sub_tracks(evaluation, organiser or disclosure.private_scores) if shown else (),
+        sub_tracks=_sub_tracks(evaluation, private) if shown else (),
     )
 
 

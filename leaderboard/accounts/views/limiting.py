@@ -9,8 +9,7 @@ from django.shortcuts import render
 
 from grading.problems import Unavailable
 from leaderboard.accounts import rates
-
-View = Callable[..., HttpResponse]
+from leaderboard.web.origins import View
 
 
 def limited(action: str) -> Callable[[View], View]:

@@ -8,12 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from grading.problems import BadInput
 from grading.reading import as_text
 from leaderboard.accounts import membership
 from leaderboard.accounts.models import User
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.teams import members
+from leaderboard.web.refusals import as_message
 
 
 @require_safe
@@ -34,7 +34,9 @@ def team(request: SignedInRequest) -> HttpResponse:
 @login_required
 def by_name(request: SignedInRequest, change: Callable[..., object], done: str) -> HttpResponse:
     """A change that takes the name of a team or a user."""
-    return _attempt(request, lambda: change(request.user, request.POST.get("name", "")), done)
+    with as_message(request, done):
+        change(request.user, request.POST.get("name", ""))
+    return redirect("team")
 
 
 @login_required
@@ -48,19 +50,14 @@ def remove(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @login_required
 def answer(request: SignedInRequest, team: int, change: Callable[..., object], done: str) -> HttpResponse:
-    return _attempt(request, lambda: change(request.user, team), done)
+    with as_message(request, done):
+        change(request.user, team)
+    return redirect("team")
 
 
 @require_POST
 @login_required
 def leave(request: SignedInRequest) -> HttpResponse:
-    return _attempt(request, lambda: membership.leave(request.user), "You left the team, and now submit on your own.")
-
-
-def _attempt(request: SignedInRequest, change: Callable[[], object], done: str) -> HttpResponse:
-    try:
-        change()
-        messages.success(request, done)
-    except BadInput as refusal:
-        messages.error(request, str(refusal))
+    membership.leave(request.user)
+    messages.success(request, "You left the team, and now submit on your own.")
     return redirect("team")

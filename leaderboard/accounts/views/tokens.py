@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from grading.problems import BadInput
 from leaderboard.accounts.forms import TokenForm
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.accounts.tokens import create_named_once
+from leaderboard.web.refusals import in_form
 
 
 @never_cache
@@ -19,10 +19,8 @@ def tokens(request: SignedInRequest) -> HttpResponse:
     """A new token is in this one response only. A redirect would have to keep it in the session."""
     form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
-        try:
+        with in_form(form):
             secret, form = create_named_once(request.user, form.cleaned_data["name"]), TokenForm()
-        except BadInput as refusal:
-            form.add_error(None, str(refusal))
     context = {"form": form, "secret": secret, "site_url": request.build_absolute_uri("/").rstrip("/")}
     return render(request, "account/tokens.html", context)
 

@@ -17,7 +17,7 @@ from leaderboard.boards.analysis.slices import why_no_slices
 from leaderboard.boards.analysis.sub_tracks import places_missed, showings_of
 from leaderboard.boards.pages.heat import Shades, heat_map
 from leaderboard.boards.pages.links import link, slice_link
-from leaderboard.boards.pages.navigation import about, board_at, edition_at, entry_at, public_page
+from leaderboard.boards.pages.navigation import about, board_at, edition_at, entry_at, public_page, wants_public_share
 from leaderboard.boards.pages.scales import Scale
 from leaderboard.boards.pages.tables import line_of, rivalry_links
 from leaderboard.boards.ranking.board import Board, Row, board_of
@@ -36,7 +36,7 @@ def entry(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         if board.final
         else None
     )
-    total, public_asked = row.scores.get(board.ranked_by.key, {}), request.GET.get("share") == "public"
+    total, public_asked = row.scores.get(board.ranked_by.key, {}), wants_public_share(request)
     rival = next((each for each in board.ranking.listed[:2] if each is not row.entry), None)
     context = about(board) | {
         "entry": row.entry,
@@ -189,4 +189,4 @@ def _laid_out(board: Board, comparison: Comparison) -> dict[str, Any]:
 
 
 def _small(p: float) -> str:
-    return format_float_positional(p, 3, fractional=False) if p >= 1e-8 else "under 0.00000001"
+    return format_float_positional(p, 3, fractional=False, trim="-") if p >= 1e-8 else "under 0.00000001"

@@ -83,7 +83,7 @@ def _number(request: HttpRequest, name: str, refusal: str) -> int | None:
 
 def board_at(request: HttpRequest, edition: Edition, *, public: bool = False) -> Board:
     """With no cohort named, it is the first that has entries."""
-    cohort, public = request.GET.get("source_language", ""), public or request.GET.get("share") == "public"
+    cohort, public = request.GET.get("source_language", ""), public or wants_public_share(request)
     found = partial(board_of, edition, public=public, sub_track=request.GET.get("sub_track", ""))
     board = found(cohort)
     if cohort or board.ranking.listed or not board.populated:
@@ -92,8 +92,13 @@ def board_at(request: HttpRequest, edition: Edition, *, public: bool = False) ->
 
 
 def entry_at(request: HttpRequest, edition: Edition, submission: UUID) -> tuple[Board, Row]:
-    public, sub_track = request.GET.get("share") == "public", request.GET.get("sub_track", "")
-    return find_entry(edition, submission, public=public, sub_track=sub_track)
+    return find_entry(
+        edition, submission, public=wants_public_share(request), sub_track=request.GET.get("sub_track", "")
+    )
+
+
+def wants_public_share(request: HttpRequest) -> bool:
+    return request.GET.get("share") == "public"
 
 
 def refuse_sub_track(request: HttpRequest) -> None:

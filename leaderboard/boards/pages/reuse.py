@@ -59,13 +59,10 @@ def badge(request: HttpRequest, benchmark: str, track: str, submission: UUID) ->
         )
     span = ranges_of(board).get(row.entry)
     doubt = f" (range {span_text(span)})" if span and span[0] != span[1] else ""
-    rank = (
-        f"rank {row.rank:,} of {board.ranking.ranked_count:,}{doubt}"
-        if row.rank
-        else f"{NOT_ENTERED} overall"
-        if row.entry.entered_only
-        else "not ranked"
-    )
+    if row.rank:
+        rank = f"rank {row.rank:,} of {board.ranking.ranked_count:,}{doubt}"
+    else:
+        rank = f"{NOT_ENTERED} overall" if row.entry.entered_only else "not ranked"
     share = "public share" * bool(edition.private_percent and not board.final)
     marks = "reported" * row.entry.reported, "late" * board.late
     title = ", ".join(filter(None, [str(edition.track), board.cohort_label, board.sub_track, share, *marks]))

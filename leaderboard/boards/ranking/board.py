@@ -231,14 +231,8 @@ def board_of(
     sub_track = find_sub_track(edition, cohort, sub_track, organiser=organiser)
     if not (organiser or edition.disclosure.scores):
         # The mark changes with the log, to keep reference rows fresh. -1 keeps it apart from the organisers' board.
-        return Board(
-            edition,
-            cohort,
-            final,
-            Ranking(Snapshot.of(replace(mark_of(track.pk), last=-1), []), track.listing),
-            {},
-            sub_track,
-        )
+        empty = Snapshot.of(replace(mark_of(track.pk), last=-1), [])
+        return Board(edition, cohort, final, Ranking(empty, track.listing), sub_track=sub_track)
     snapshot = snapshot_of(edition, final=final, sub_track=sub_track)
     populated = {key: len(each.entries) for key, each in snapshot.cohorts.items()} if cohort else {}
     ranking = _ranked(snapshot.of_cohort(cohort), track, final)

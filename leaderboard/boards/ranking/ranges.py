@@ -108,8 +108,3 @@ def _clusters(board: Board) -> Clusters:
         return sample_of(board).clusters
     share = share_of(board)
     return on_share(board, board.ranked_by).sizes(share.clusters[share.mask])
-
-
-def rivals_of_leader(board: Board, ranges: Ranges) -> int:
-    """How many entries the first one does not significantly beat."""
-    return ranges[board.ranking.listed[0]][1] - 1 if ranges else 0

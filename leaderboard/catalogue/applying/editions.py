@@ -12,8 +12,8 @@ from leaderboard.benchmarks import audit, references
 from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.benchmarks.differences import count_changes, describe_changes, differences
 from leaderboard.benchmarks.editions import add_version
+from leaderboard.benchmarks.giveaways import given_away
 from leaderboard.benchmarks.models import DatasetVersion, Edition, ReferenceRow, Track
-from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.catalogue.applying import past_entries
 from leaderboard.catalogue.applying.runs import Run
 from leaderboard.catalogue.applying.staging import Data

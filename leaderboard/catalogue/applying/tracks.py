@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from grading.reading.report import counted
 from leaderboard.benchmarks import audit, organising
+from leaderboard.benchmarks.giveaways import cautions
 from leaderboard.benchmarks.models import Track
-from leaderboard.benchmarks.safeguards import cautions
 from leaderboard.catalogue.applying import editions
 from leaderboard.catalogue.applying.exposures import exposures, holdings
 from leaderboard.catalogue.applying.runs import Run, about

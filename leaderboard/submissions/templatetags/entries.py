@@ -34,17 +34,18 @@ def choices_for(user: User, submission: Submission) -> Choices | None:
         return None
     edition, free = submission.track.edition, not (submission.track.awaits_reveal or submission.track.is_frozen)
     revealed = submission.track.revealed_at is not None
+    if edition and revealed:
+        boards = ("", *edition.sub_tracks_of(submission.cohort))
+        stands = any(submission.pk in finalists(edition, name) for name in boards)
+    else:
+        stands = picks_beside(submission).contains(submission)
     return Choices(
         may_withdraw=free and not submission.withdrawn,
         may_cancel=free and not revealed and may_cancel(submission),
         has_picks=submission.track.has_picks,
         picks_used=picks_beside(submission).count(),
         why_not_pickable=why_not_pickable(submission),
-        stands=any(
-            submission.pk in finalists(edition, name) for name in ("", *edition.sub_tracks_of(submission.cohort))
-        )
-        if edition and revealed
-        else picks_beside(submission).contains(submission),
+        stands=stands,
     )
 
 

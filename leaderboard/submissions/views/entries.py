@@ -16,6 +16,7 @@ from leaderboard.benchmarks.access import find_edition
 from leaderboard.submissions import carrying, managing, picks
 from leaderboard.submissions.asking import form_field
 from leaderboard.submissions.declarations import DECLARED
+from leaderboard.submissions.forms import SubmissionForm
 from leaderboard.submissions.models import Submission, System
 from leaderboard.submissions.visibility import own_submissions
 from leaderboard.web import refusals
@@ -24,9 +25,7 @@ from leaderboard.web.editing import SavesChanges
 
 class EntryForm(SavesChanges, forms.ModelForm[System]):
     visibility = forms.ChoiceField(choices=Submission.Visibility.choices)
-    trained_on_dev = forms.BooleanField(
-        required=False, label="Trained on the dev set", help_text="The board marks this with an asterisk."
-    )
+    trained_on_dev = SubmissionForm.base_fields["trained_on_dev"]
     field_order = ["visibility", "trained_on_dev"]
 
     class Meta:

@@ -1,8 +1,9 @@
 import pytest
 
+from leaderboard.benchmarks.giveaways import cautions
 from leaderboard.benchmarks.models import Track
 from leaderboard.benchmarks.organising import change_track
-from leaderboard.benchmarks.safeguards import Unconfirmed, cautions
+from leaderboard.benchmarks.safeguards import Unconfirmed
 from leaderboard.revising.regrading import follow
 from leaderboard.submissions.picks import reveal
 from tests.leaderboard import making

@@ -11,8 +11,9 @@ import pytest
 from django.utils import timezone
 
 from grading.problems import BadInput
+from leaderboard.benchmarks.giveaways import given_away
 from leaderboard.benchmarks.models import Track
-from leaderboard.benchmarks.safeguards import check_change, given_away
+from leaderboard.benchmarks.safeguards import check_change
 from leaderboard.benchmarks.shares import private_items
 from leaderboard.boards.exports.whole_track import whole_export
 from leaderboard.evaluating import programs

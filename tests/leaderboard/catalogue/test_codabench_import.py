@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from grading.problems import BadInput
+from leaderboard.benchmarks.giveaways import given_away
 from leaderboard.benchmarks.models import Benchmark, Track
-from leaderboard.benchmarks.safeguards import given_away
 from leaderboard.catalogue.applying import apply_folder, trials
 from leaderboard.catalogue.file.unpacking import write_folder
 from leaderboard.catalogue.file.writing import zipped as pulled

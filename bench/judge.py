@@ -20,7 +20,7 @@ import torch
 
 from grading.judge.audit.labels import read_labels
 from grading.judge.bem.checkpoints import find_checkpoint
-from grading.judge.bem.classifier import TorchClassifier, best_device, has_bfloat16
+from grading.judge.bem.classifier import TorchClassifier, best_device, has_bfloat16, suits_integers
 from grading.judge.bem.encoding import THREE_SEGMENTS, Encoded
 from grading.judge.bem.judging import THRESHOLD, Judge
 from grading.judge.bem.models import make_encoder, read_model, read_tokenizer
@@ -33,7 +33,7 @@ from tests.needs import REFERENCE_DATA
 DATA = REFERENCE_DATA / "open-qa"
 SYSTEMS = ("FiD-KD", "R2D2", "EMDR2", "FiD", "ANCE-plus_FiD", "DPR")
 SAMPLED_PAIRS = 16
-TARGETS = {torch.bfloat16: 100, torch.float32: 45}
+TARGETS = {torch.int8: 100, torch.bfloat16: 100, torch.float32: 45}
 
 
 class Memory:
@@ -74,8 +74,9 @@ def plain_model(name: str) -> tuple[Any, Any]:
 
 def fast_judge(name: str, dtype: torch.dtype) -> tuple[Judge, Any]:
     model, tokenizer = plain_model(name)
-    classifier = TorchClassifier(model, bfloat16=dtype == torch.bfloat16)
-    return Judge(name, make_encoder(tokenizer, model), classifier), model.config
+    encoder = make_encoder(tokenizer, model)
+    bfloat16 = None if dtype == torch.int8 else dtype == torch.bfloat16
+    return Judge(name, encoder, TorchClassifier(model, bfloat16=bfloat16, sample=encoder.sample())), model.config
 
 
 def one_pair(
@@ -116,13 +117,17 @@ def card_seconds(name: str) -> float:
 
 def peak_flops(dtype: torch.dtype) -> float:
     """The best rate of one large product, by torch's default library or by the one that the judge uses."""
-    layer = torch.nn.Linear(2048, 2048, dtype=dtype)
-    rows, dense = torch.randn(2048, 2048, dtype=dtype), Dense([layer], dtype)
+    if dtype == torch.int8:
+        rows = torch.randint(-127, 127, (2048, 2048), dtype=dtype)
+        products = [lambda rows: torch._int_mm(rows, rows.T)]
+    else:
+        rows, layer = torch.randn(2048, 2048, dtype=dtype), torch.nn.Linear(2048, 2048, dtype=dtype)
+        products = [layer, Dense([layer], dtype)]
     with torch.inference_mode():
-        return 2 * 2048**3 / min(timed(lambda run=run: run(rows)) for run in (layer, dense) for _ in range(8))
+        return 2 * 2048**3 / min(timed(lambda run=run: run(rows)) for run in products for _ in range(16))
 
 
-def measure(name: str, dtype: torch.dtype, card: float, further: int) -> None:
+def measure(name: str, dtype: torch.dtype, card: float, further: int) -> list[bool]:
     judge, config = fast_judge(name, dtype)
     classifier: Any = judge.classifier
     first = classifier.exact = Metered(classifier.exact)
@@ -147,7 +152,8 @@ def measure(name: str, dtype: torch.dtype, card: float, further: int) -> None:
     print(f"  peak memory {memory / GIB:.2f} GiB (target: under 2)")
     if best_device() == "cpu":
         peak = peak_flops(dtype)
-        print(f"  {flops / seconds / 1e9:.0f} GFLOP/s: {flops / seconds / peak:.0%} of the peak of {peak / 1e9:.0f}")
+        print(f"  {flops / seconds / 1e9:.0f} GOP/s: {flops / seconds / peak:.0%} of the peak of {peak / 1e9:.0f}")
+    return judge.verdicts(cases, store)
 
 
 def check(name: str, dtypes: Sequence[torch.dtype]) -> bool:
@@ -172,23 +178,27 @@ def apart(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
+def precisions(name: str) -> list[torch.dtype]:
+    """The one that a site would use here comes first."""
+    there = {torch.int8: suits_integers(plain_model(name)[0]), torch.bfloat16: has_bfloat16(best_device())}
+    return [*filter(there.get, there), torch.float32]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--judge", default=DEFAULT_JUDGE)
     parser.add_argument("--check", action="store_true")
     parser.add_argument("--further", type=int, default=2, help="submissions after the first, up to 5")
     options = parser.parse_args()
-    dtypes = [torch.bfloat16, torch.float32] if has_bfloat16(best_device()) else [torch.float32]
+    dtypes = apart(precisions, options.judge)
     if options.check:
         sys.exit(not check(options.judge, dtypes))
     print(f"{best_device()}, {torch.get_num_threads()} threads. Loading the model is not timed.", flush=True)
-    if len(dtypes) > 1:
-        print(
-            "The float32 figure is this machine with bfloat16 unused: the code that a CPU without it runs.", flush=True
-        )
     card = apart(card_seconds, options.judge)
-    for dtype in dtypes:
-        apart(measure, options.judge, dtype, card, options.further if dtype == dtypes[0] else 0)
+    verdicts = [apart(measure, options.judge, each, card, options.further * (each == dtypes[0])) for each in dtypes]
+    if any(each != verdicts[-1] for each in verdicts):
+        sys.exit("The verdicts differ between precisions.")
+    print(f"All {len(verdicts[0]):,} verdicts are the same in each precision.")
 
 
 if __name__ == "__main__":

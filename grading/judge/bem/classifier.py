@@ -7,11 +7,12 @@ from typing import Any
 import torch
 
 from grading.judge.bem.encoding import Encoded
+from grading.judge.bem.integers import has_vnni
 from grading.judge.bem.judging import THRESHOLD
 from grading.judge.bem.packed import PackedBert, can_pack
 
-# How far bfloat16 strays depends on the model, so "near the threshold" is measured: it is the larger of a share of the
-# widest margin and a multiple of the worst error so far. The first pairs are judged both ways to start that off.
+# How far a rough pass strays depends on the model, so "near the threshold" is measured: it is the larger of a share of
+# the widest margin and a multiple of the worst error so far. The first pairs are judged both ways to start that off.
 SHARE_OF_RANGE = 0.03
 TIMES_THE_ERROR = 4
 FIRST_COMPARED = 32
@@ -45,6 +46,12 @@ def has_bfloat16(device: str) -> bool:
     return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
+def suits_integers(model: Any) -> bool:
+    """AMX multiplies bfloat16 so fast that little is left for integers to save."""
+    has_amx = getattr(torch.cpu, "_is_amx_tile_supported", bool)()
+    return model.device.type == "cpu" and can_pack(model) and has_vnni() and not has_amx
+
+
 def forward_pass(model: Any, dtype: torch.dtype) -> Callable[[Sequence[Encoded]], torch.Tensor]:
     """The quickest way to the model's logits."""
     if can_pack(model):
@@ -58,14 +65,22 @@ def forward_pass(model: Any, dtype: torch.dtype) -> Callable[[Sequence[Encoded]]
 
 
 class TorchClassifier:
-    """Gives float32's verdicts. With bfloat16, float32 is asked only about the pairs near the threshold."""
+    """Gives float32's verdicts. A rough pass goes first where one is quicker, and float32 decides the close pairs.
 
-    def __init__(self, model: Any, *, bfloat16: bool | None = None) -> None:
+    The rough pass is in integers if they suit the machine, `bfloat16` is not given, and there is a `sample` of ordinary
+    pairs, in order of length, to set their scales by.
+    """
+
+    def __init__(self, model: Any, *, bfloat16: bool | None = None, sample: Sequence[Encoded] = ()) -> None:
         model = model.to(best_device())
-        if bfloat16 is None:
-            bfloat16 = has_bfloat16(best_device())
         self.exact = forward_pass(model, torch.float32)
-        self.rough = forward_pass(model, torch.bfloat16) if bfloat16 else None
+        self.rough = None
+        if bfloat16 is None and sample and suits_integers(model):
+            self.rough = forward_pass(model, torch.int8)
+            with torch.inference_mode():
+                self.rough(sample)
+        elif has_bfloat16(best_device()) if bfloat16 is None else bfloat16:
+            self.rough = forward_pass(model, torch.bfloat16)
         self.near = 0.0
         self._compared = 0
 

@@ -22,6 +22,15 @@ class Pair(NamedTuple):
     candidate: str
 
 
+_ORDINARY_PAIRS = (
+    Pair("who wrote the origin of species", "Charles Darwin", "It was Darwin, in 1859."),
+    Pair("When did the Berlin Wall fall?", "9 November 1989", "1961"),
+    Pair("what is the capital of australia", "Canberra", "canberra"),
+    Pair("how many players are on a volleyball team", "six", "A team has 6 players (and up to six substitutes)."),
+    Pair("which gas do plants take in", "carbon dioxide", "oxygen or nitrogen"),
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Encoded:
     """Segment 1 starts at `ids[split]`, and segment 2 is the last `third` tokens."""
@@ -69,6 +78,10 @@ class Encoder:
             third = len(tokens[pair.question]) + 1 if self.version == THREE_SEGMENTS else 0
             encoded.append(Encoded(first + second, len(first), third) if candidate else None)
         return encoded
+
+    def sample(self) -> list[Encoded]:
+        """A few ordinary pairs, in order of length."""
+        return sorted(filter(None, self.encode(_ORDINARY_PAIRS)), key=len)
 
     def _tokens(self, texts: Iterable[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(texts))

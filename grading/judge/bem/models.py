@@ -39,7 +39,7 @@ def read_judge(checkpoint: Checkpoint) -> Judge:
         f"judge:{_name(checkpoint, config)}|weights:{_weights_hash(model)[:16]}|tokenizer:{encoder.fingerprint()[:8]}"
         f"|threshold:{THRESHOLD}|encoding:{encoder.version}"
     )
-    return Judge(signature, encoder, TorchClassifier(model))
+    return Judge(signature, encoder, TorchClassifier(model, sample=encoder.sample()))
 
 
 def read_base(checkpoint: Checkpoint, seed: int) -> Any:

@@ -1,6 +1,7 @@
 """BERT's forward pass with no padding, and with the last layer computed for `[CLS]` alone."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 from torch.nn import functional
 
 from grading.judge.bem.encoding import Encoded
+from grading.judge.bem.integers import IntegerDense
 
 
 def can_pack(model: Any) -> bool:
@@ -52,10 +54,11 @@ class Layer:
     def __init__(self, layer: Any, heads: int, dtype: torch.dtype) -> None:
         attention = layer.attention.self
         self.heads = heads
-        self.project = Dense([attention.query, attention.key, attention.value], dtype)
-        self.mix = Dense([layer.attention.output.dense], dtype)
-        self.expand = Dense([layer.intermediate.dense], dtype, gelu=True)
-        self.contract = Dense([layer.output.dense], dtype)
+        dense: Any = IntegerDense if dtype == torch.int8 else partial(Dense, dtype=dtype)
+        self.project = dense([attention.query, attention.key, attention.value])
+        self.mix = dense([layer.attention.output.dense])
+        self.expand = dense([layer.intermediate.dense], gelu=True)
+        self.contract = dense([layer.output.dense])
         self.first_norm, self.second_norm = layer.attention.output.LayerNorm, layer.output.LayerNorm
 
     def __call__(self, hidden: torch.Tensor, runs: Sequence[tuple[int, int]], *, cls_only: bool) -> torch.Tensor:

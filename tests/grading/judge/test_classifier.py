@@ -83,12 +83,41 @@ def test_a_training_step_gets_the_gradients_of_a_plain_loop(torch, activation, u
             torch.testing.assert_close(weight.grad, expected.grad, atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("activation", ["gelu", "relu"])
-def test_verdicts_that_bfloat16_gets_wrong_are_put_right(torch, activation):
+def need_vnni():
+    from grading.judge.bem.integers import has_vnni
+
+    if not has_vnni():
+        pytest.skip("this CPU has no VNNI")
+
+
+def test_integers_stay_close_beside_a_huge_channel_and_on_rows_unlike_the_first(torch):
+    from grading.judge.bem.integers import IntegerDense
+
+    need_vnni()
+    torch.manual_seed(0)
+    layer, sizes = torch.nn.Linear(128, 48), torch.ones(128).index_fill(0, torch.tensor([5]), 300)
+    with torch.inference_mode():
+        layer.weight[:, 5] /= 30
+        dense = IntegerDense([layer])
+        dense(torch.randn(50, 128) * sizes + 3)
+        for scale in (1, 20):
+            rows = torch.randn(50, 128) * sizes * scale + 3
+            torch.testing.assert_close(dense(rows), layer(rows), atol=0.03 * scale, rtol=0)
+
+
+@pytest.mark.parametrize(("activation", "rough"), [("gelu", "integers"), ("gelu", "bfloat16"), ("relu", "bfloat16")])
+def test_verdicts_that_the_rough_pass_gets_wrong_are_put_right(torch, monkeypatch, activation, rough):
     from grading.judge.bem.classifier import TorchClassifier, margins
+    from grading.judge.bem.integers import IntegerDense
 
     model, pairs = random_model(torch, hidden_act=activation), random_pairs(2000)
-    classifier = TorchClassifier(model, bfloat16=True)
+    if rough == "integers":
+        need_vnni()
+        monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+        classifier = TorchClassifier(model, sample=pairs[::200])
+        assert isinstance(classifier.rough.layers[0].project, IntegerDense)
+    else:
+        classifier = TorchClassifier(model, bfloat16=True)
     with torch.inference_mode():
         # With the threshold in the thick of the pairs, rounding is sure to carry some across it.
         model.classifier.bias[1] -= margins(classifier.exact(pairs)).quantile(0.5)

@@ -55,7 +55,7 @@ def sample_exams() -> BenchmarkSpec:
     opening = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(_EVALUATION_DAYS)
     first = _entry("First choice", BASELINES, test, [0] * len(test))
     longest = _entry("Longest choice", BASELINES, test, [q.choices.index(max(q.choices, key=len)) for q in test])
-    baselines = replace(first, days_ago=41), replace(longest, days_ago=40)
+    baselines = simulation.dated({41: longest, 40: first})
     race = {name: _simulated(test, name, *plan) for name, plan in _RACE.items()}
     to_try = _simulated(test, "W1", 0, (90, 88, 88, 86))
 
@@ -64,7 +64,8 @@ def sample_exams() -> BenchmarkSpec:
         title="Multilingual",
         description="",
         scorer=ExamsScorer.name,
-        settings={},
+        # Reading free text would add a column for answers with no choice, which is all zeros here.
+        settings={"letters_only": True},
         test=_dataset(test),
         dev=_dataset(dev),
         entries=(*baselines, *race.values()),

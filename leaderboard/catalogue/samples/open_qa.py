@@ -9,11 +9,12 @@ from leaderboard.catalogue.specs import BenchmarkSpec, SampleEntry, TrackSpec
 
 _SENTENCE = "I think it is {}."
 _WHAT_TO_SEE = """\
-Each name says how many of its answers are really right. Exact match rejects a right answer in other words, and so picks
+The names say how many answers are really right. Exact match rejects a right answer in other words, and so picks
 the wrong winner. Marking the answers to half of the questions finds the right one.
 
 On a real board people give the marks. **Here they are simulated**, from how each answer was generated.
-[Mark some yourself](/console/marking/) as `demo-marker`, or go on to [Sample 3](/benchmarks/sample-expmrc/span/).
+Log in as `demo-marker` to [mark some yourself](/console/marking/), or go on to
+[Sample 3](/benchmarks/sample-expmrc/span/).
 """
 
 

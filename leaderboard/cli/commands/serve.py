@@ -51,7 +51,8 @@ def demo(port: Port = 8000, judge: JudgeOption = None) -> None:
 
     server = _listen("127.0.0.1", port)
     made, site = set_up_demo(judge), f"http://127.0.0.1:{port}"
-    lines = [f"Proctor's demo is at {site}/", "All of it is sample data, which takes a few seconds to be graded.", ""]
+    lines = [f"Proctor's demo is at {site}/"]
+    lines += ["All of it is sample data. Grading takes a few seconds, so reload a board that is still empty.", ""]
     for number, (path, sight) in enumerate(made.tour, 1):
         lines += [f"  {number}. {sight}", f"     {site}{path}"]
     if not made.tour:

@@ -59,7 +59,7 @@ class JudgeFindings:
 
     @property
     def rows(self) -> list[tuple[str, Estimate]]:
-        labels = "Agrees with people", "Accepts what people reject", "Rejects what people accept"
+        labels = "Agrees with the marks", "Accepts what is marked wrong", "Rejects what is marked right"
         rows = zip(labels, (self.agrees, self.accepts_wrong, self.rejects_right), strict=True)
         return [(label, each) for label, each in rows if each]
 

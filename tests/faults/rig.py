@@ -12,7 +12,7 @@ import psycopg2
 from tests.faults.servers import Disk, Postgres, RedisServer
 from tests.needs import ROOT
 from tests.plugins import register_scorer
-from tests.sites import Site, until
+from tests.sites import new_site, until
 
 
 class Rig(ExitStack):
@@ -35,8 +35,7 @@ class Rig(ExitStack):
             self.postgres = self.enter_context(closing(Postgres()))
             self.redis = self.enter_context(closing(RedisServer()))
             env |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
-        self.site = Site(self.folder, env)
-        self.callback(self.site.close)
+        self.site = self.enter_context(new_site(self.folder, env=env, empty=self.stack == "servers"))
         return self.site
 
     def start(self):

@@ -11,7 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import httpx
+from typer.testing import CliRunner
 
+from leaderboard.cli.main import build_app
 from tests import inside
 from tests.faults.rig import Rig
 from tests.needs import proctor
@@ -39,7 +41,7 @@ def run(folder, reference_data, stack, *, uploads, lease_seconds, pause, seed):
         site = rig.prepare()
         site.run("import", "expmrc", "--from", reference_data / "expmrc")
         site.call(inside.add_track, "poison/main", "poison")
-        tokens = site.call(inside.add_users, 1000)
+        tokens = site.call(inside.add_users, uploads + 200)
         rig.start()
         poisoned = site.submit(tokens[-1], "poison/main", b'{"q0": "A"}').json()["id"]
 
@@ -116,7 +118,8 @@ def _variants(folder, reference_data, chance, count):
     path, found = folder / "variant.json", []
     for _ in range(count):
         path.write_text(json.dumps({key: answer for key, answer in whole.items() if chance.random() < 0.9}))
-        printed = proctor("score", "expmrc", reference_data / "expmrc/expmrc-squad-dev.json", path, check=True).stdout
+        command = ["score", "expmrc", str(reference_data / "expmrc/expmrc-squad-dev.json"), str(path)]
+        printed = CliRunner().invoke(build_app(["score"]), command, catch_exceptions=False).stdout
         found.append((path.read_bytes(), {key: json.loads(printed)[name] for key, name in OFFICIAL_NAMES.items()}))
     return found
 

@@ -24,7 +24,6 @@ def site(tmp_path):
     register_scorer(tmp_path / "plugins", "endless", "tests.faults.poison:EndlessScorer")
     env = {"PYTHONPATH": f"{ROOT}{os.pathsep}{tmp_path / 'plugins'}", "PROCTOR_LEASE_SECONDS": "8"}
     with new_site(tmp_path, env=env | {"PROCTOR_JOB_SECONDS": "3600"}) as made:
-        made.run("migrate")
         made.call(inside.add_track, TRACK, "endless")
         made.tokens = made.call(inside.add_users, 2)
         yield made

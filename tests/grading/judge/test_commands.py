@@ -19,16 +19,16 @@ def run(*arguments):
     return CliRunner().invoke(build_app(), ["judge", *map(str, arguments)], catch_exceptions=False)
 
 
-def test_an_audit_prints_tables_or_json_alone(labels, tiny_folder):
-    printed = json.loads(run("audit", labels, "--judge", tiny_folder, "--json").stdout)
+def test_an_audit_prints_tables_or_json_alone(labels, tiny_judge_folder):
+    printed = json.loads(run("audit", labels, "--judge", tiny_judge_folder, "--json").stdout)
     assert (printed["agreement"], printed["total"]) == (100, 128)
-    tables = run("audit", labels, "--judge", tiny_folder, "--against", labels).stdout
+    tables = run("audit", labels, "--judge", tiny_judge_folder, "--against", labels).stdout
     assert all(row in tables for row in ("| This judge", "| Exact match", "| labels.csv", "| Repeating the question"))
 
 
-def test_training_says_what_it_left_out(labels, tiny_folder, tmp_path):
+def test_training_says_what_it_left_out(labels, tiny_judge_folder, tmp_path):
     (tmp_path / "test.csv").write_text("question\nWhat city 3?\n")
-    options = ("--base", tiny_folder, "--output", tmp_path / "judge", "--exclude", tmp_path / "test.csv")
+    options = ("--base", tiny_judge_folder, "--output", tmp_path / "judge", "--exclude", tmp_path / "test.csv")
     done = run("train", labels, *options, "--name", "cities")
     assert "104 to train on, 16 held out, 8 excluded" in done.stderr
     assert "judge:cities|" in done.stdout

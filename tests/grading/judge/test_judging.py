@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grading.judge import judging
+from grading.judge.bem import judging
 from grading.judge.bem.judging import THRESHOLD, Judge
 from grading.judge.cases import Case
 from tests.tiny_judge import WORDS

@@ -14,8 +14,8 @@ from tests.needs import ROOT, need_hub_model, need_models
 
 
 @pytest.fixture
-def copy(tiny_folder, tmp_path):
-    return shutil.copytree(tiny_folder, tmp_path / "copy")
+def copy(tiny_judge_folder, tmp_path):
+    return shutil.copytree(tiny_judge_folder, tmp_path / "copy")
 
 
 def python(code, **env):
@@ -46,8 +46,8 @@ def test_importing_loads_no_torch():
     assert python("import sys; print('torch' in sys.modules)") == "False\n"
 
 
-def test_a_judge_is_loaded_once(tiny_folder):
-    assert load_judge(tiny_folder) is load_judge(str(tiny_folder))
+def test_a_judge_is_loaded_once(tiny_judge_folder):
+    assert load_judge(tiny_judge_folder) is load_judge(str(tiny_judge_folder))
 
 
 def test_the_same_weights_pickled_in_another_folder_have_the_same_signature(tiny, copy):

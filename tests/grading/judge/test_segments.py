@@ -11,8 +11,8 @@ TRAINED_BY_0_1 = {"judge_name": "mine", "id2label": {0: "not equivalent", 1: "eq
 
 
 @pytest.fixture(scope="module")
-def three(tiny_folder, tmp_path_factory):
-    return load_judge(with_three_segment_types(tiny_folder, tmp_path_factory.mktemp("three")))
+def three(tiny_judge_folder, tmp_path_factory):
+    return load_judge(with_three_segment_types(tiny_judge_folder, tmp_path_factory.mktemp("three")))
 
 
 def test_the_question_has_a_segment_of_its_own_as_in_the_original_bem(three, tokenizer):
@@ -40,11 +40,11 @@ def test_a_signature_of_release_0_1_keeps_its_two_segments_and_its_verdicts(thre
         (TRAINED_BY_0_1 | {"judge_encoding": 2}, 2),
     ],
 )
-def test_a_checkpoint_is_encoded_as_it_was_trained(tiny_folder, tmp_path, settings, version):
-    judge = load_judge(with_three_segment_types(tiny_folder, tmp_path, **settings))
+def test_a_checkpoint_is_encoded_as_it_was_trained(tiny_judge_folder, tmp_path, settings, version):
+    judge = load_judge(with_three_segment_types(tiny_judge_folder, tmp_path, **settings))
     assert judge.signature.endswith(f"|encoding:{version}")
 
 
-def test_an_unknown_encoding_is_refused(tiny_folder, tmp_path):
+def test_an_unknown_encoding_is_refused(tiny_judge_folder, tmp_path):
     with pytest.raises(Unavailable, match="judge_encoding"):
-        load_judge(with_three_segment_types(tiny_folder, tmp_path, judge_encoding=3))
+        load_judge(with_three_segment_types(tiny_judge_folder, tmp_path, judge_encoding=3))

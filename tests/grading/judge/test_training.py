@@ -58,10 +58,10 @@ def test_an_answer_is_paired_with_its_closest_reference_and_rare_right_ones_weig
 
 # The same new head learns a rule and its opposite, so neither can be luck.
 @pytest.mark.parametrize("same_is_right", [True, False])
-def test_an_encoder_without_a_head_becomes_a_judge_with_a_card(tiny_folder, tokenizer, tmp_path, same_is_right):
+def test_an_encoder_without_a_head_becomes_a_judge_with_a_card(tiny_judge_folder, tokenizer, tmp_path, same_is_right):
     from transformers import AutoModel
 
-    AutoModel.from_pretrained(tiny_folder).save_pretrained(tmp_path / "encoder")
+    AutoModel.from_pretrained(tiny_judge_folder).save_pretrained(tmp_path / "encoder")
     tokenizer.save_pretrained(tmp_path / "encoder")
     audit = train(
         tmp_path / "encoder", tmp_path / "new/judge", cities(same_is_right=same_is_right), epochs=10, tricks=False
@@ -77,10 +77,10 @@ def test_an_encoder_without_a_head_becomes_a_judge_with_a_card(tiny_folder, toke
     assert str(tmp_path) not in card
 
 
-def test_generated_examples_are_trained_on_and_the_card_counts_them(tiny_folder, tmp_path):
+def test_generated_examples_are_trained_on_and_the_card_counts_them(tiny_judge_folder, tmp_path):
     steps = {}
     for tricks in (True, False):
-        recipe, heard = Recipe(str(tiny_folder), epochs=1, tricks=tricks), []
+        recipe, heard = Recipe(str(tiny_judge_folder), epochs=1, tricks=tricks), []
         train_judge(
             split_labels([LABELS], (), recipe), recipe, tmp_path / str(tricks), lambda *at, to=heard: to.append(at)
         )
@@ -91,21 +91,22 @@ def test_generated_examples_are_trained_on_and_the_card_counts_them(tiny_folder,
     assert steps[True] - steps[False] == math.ceil((wrong + right) / 32)
 
 
-def test_a_seed_gives_the_same_judge_again(tiny_folder, tmp_path):
-    first, again, other = (train(tiny_folder, tmp_path / str(n), seed=seed) for n, seed in enumerate((0, 0, 1)))
+def test_a_seed_gives_the_same_judge_again(tiny_judge_folder, tmp_path):
+    audits = (train(tiny_judge_folder, tmp_path / str(n), seed=seed, epochs=1) for n, seed in enumerate((0, 0, 1)))
+    first, again, other = audits
     assert first.signature == again.signature != other.signature
 
 
-def test_a_folder_in_use_is_not_overwritten(tiny_folder):
+def test_a_folder_in_use_is_not_overwritten(tiny_judge_folder):
     with pytest.raises(BadInput, match="already exists"):
-        train(tiny_folder, tiny_folder)
+        train(tiny_judge_folder, tiny_judge_folder)
 
 
-def test_an_interrupted_training_leaves_nothing(tiny_folder, tmp_path):
+def test_an_interrupted_training_leaves_nothing(tiny_judge_folder, tmp_path):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    recipe = Recipe(str(tiny_folder))
+    recipe = Recipe(str(tiny_judge_folder))
     with pytest.raises(KeyboardInterrupt):
         train_judge(split_labels([LABELS], (), recipe), recipe, tmp_path / "judge", interrupt)
     assert not list(tmp_path.iterdir())

@@ -13,7 +13,6 @@ from grading.sandbox import supervision
 from grading.sandbox.cgroups import own_cgroup
 from grading.sandbox.jobs import Cancelled, Failure, Observer
 from grading.sandbox.logs import KEPT_CHARACTERS, Decoder, Log
-from tests.bundles import need_sandbox
 from tests.needs import ROOT
 
 DAEMON = """
@@ -50,9 +49,8 @@ def test_cancelling_ends_the_whole_tree(run, survivors):
 
 
 def test_the_tree_dies_with_a_worker_that_is_killed(run, job_for, survivors):
-    need_sandbox()
     worker = """import pickle, sys
-from grading.bundles.sandbox.supervision import Observer, run_confined
+from grading.sandbox.supervision import Observer, run_confined
 run_confined(pickle.load(sys.stdin.buffer), Observer(log=lambda text: print(text, flush=True)))"""
     with subprocess.Popen([sys.executable, "-c", worker], cwd=ROOT, stdin=-1, stdout=-1) as process:
         process.stdin.write(pickle.dumps(job_for(DAEMON + "time.sleep(60)")))

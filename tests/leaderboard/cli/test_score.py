@@ -5,7 +5,7 @@ import pytest
 
 from leaderboard.cli.main import main
 from tests.grading.samples import EXAMS_ROWS, OPEN_ROWS, SPAN_SET, lines
-from tests.needs import need_models, proctor
+from tests.needs import proctor
 from tests.published import FILES, TEXT_FIELDS, published
 
 SYSTEMS = ["ANCE-plus_FiD", "DPR", "EMDR2", "FiD-KD", "FiD", "R2D2"]
@@ -129,12 +129,8 @@ def test_a_judge_that_cannot_be_loaded_gives_no_score_and_names_the_way_out(scor
 
 
 @pytest.mark.slow
-def test_a_judge_accepts_what_exact_match_does_not(score, files):
-    need_models()
-    from tests.tiny_judge import make_tiny_judge
-
-    make_tiny_judge(files / "judge")
-    output = json.loads(score("open-qa", "open", "open.csv", "--judge", files / "judge").out)
+def test_a_judge_accepts_what_exact_match_does_not(score, files, tiny_judge_folder):
+    output = json.loads(score("open-qa", "open", "open.csv", "--judge", tiny_judge_folder).out)
     assert (output["exact_match"], round(output["bem"], 2)) == (0, 33.33)
     assert output["signature"].startswith("open-qa:1|norm:squad-1.1|")
 

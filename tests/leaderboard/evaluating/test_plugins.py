@@ -16,9 +16,10 @@ from leaderboard.submissions.quotas import quota_of
 from tests.bundles import zip_of
 from tests.leaderboard import making
 from tests.leaderboard.console.drafting import report, upload
-from tests.needs import ROOT, need_models, proctor
+from tests.needs import ROOT, need_models
 from tests.plugins import installed
 from tests.scorers import CLASSES, Faulty
+from tests.sites import new_site
 
 TWO = b"id,question,answer\na,One?,x\nb,Two?,y\n"
 SHARE = Faulty.declared[0]
@@ -60,9 +61,8 @@ def test_a_plugins_runner_and_doctors_check_are_used(classes, tmp_path):
     plan = check_bundle(zip_of(tmp_path / "b", files), Terms(task_of("classes", Dataset(()))))
     assert (plan.settings["head"], plan.settings["max_answer_tokens"]) == ("causal", 1)
     assert checkpoint_starter("classes")["bundle.toml"].endswith(b"# max_length = 64\n")
-    env = {"PYTHONPATH": f"{tmp_path}:{ROOT}", "PROCTOR_DATA_DIR": str(tmp_path / "site"), "DATABASE_URL": ""}
-    proctor("migrate", env=env)
-    assert proctor("doctor", "lexicon", env=env).stdout.split() == ["ok", "lexicon", "It", "serves", "0."]
+    with new_site(tmp_path / "site", env={"PYTHONPATH": f"{tmp_path}:{ROOT}"}) as site:
+        assert site.run("doctor", "lexicon").split() == ["ok", "lexicon", "It", "serves", "0."]
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,12 @@ from tests.sites import Site, new_site
 @pytest.fixture(scope="session")
 def original(tmp_path_factory):
     """A site on SQLite, backed up while another process holds its write lock."""
-    site = Site(tmp_path_factory.mktemp("original"))
-    site.call(example_site.fill, True)
-    with closing(sqlite3.connect(site.folder / "data/site.sqlite3")) as writer:
-        writer.execute("UPDATE accounts_user SET username = 'uncommitted' WHERE username = 'ada'")
-        site.backup = site.folder / site.run("backup", site.folder).strip()
-    return site
+    with new_site(tmp_path_factory.mktemp("original")) as site:
+        site.call(example_site.fill, True)
+        with closing(sqlite3.connect(site.folder / "data/site.sqlite3")) as writer:
+            writer.execute("UPDATE accounts_user SET username = 'uncommitted' WHERE username = 'ada'")
+            site.backup = site.folder / site.run("backup", site.folder).strip()
+        yield site
 
 
 def altered(backup, path, change):
@@ -107,7 +107,7 @@ def test_a_site_moves_to_postgresql_with_every_value_and_keeps_working(original,
 
 @pytest.mark.slow
 def test_a_backup_from_before_some_migrations_is_restored_and_upgraded(original, tmp_path):
-    older, newer = Site(tmp_path / "older"), Site(tmp_path / "newer")
+    older = Site(tmp_path / "older")
     shutil.copytree(original.folder / "data", older.folder / "data")
     older.call(example_site.go_back)
     lost = next((older.folder / "data/files/submissions").glob("*/upload"))
@@ -116,8 +116,8 @@ def test_a_backup_from_before_some_migrations_is_restored_and_upgraded(original,
     assert f"{lost.parent.name}/upload is missing" in made.stderr
     with verified(tmp_path / "old.zip") as (_, old), verified(original.backup) as (_, present):
         assert set(old.migrations) < set(present.migrations)
-    newer.run("migrate")
-    restored = proctor("restore", tmp_path / "old.zip", env=newer.env)
-    assert (restored.returncode, "was damaged when the backup was made" in restored.stderr) == (1, True)
-    assert "is up to date" in newer.run("doctor", "database")
-    assert newer.call(example_site.enter_another) == [90, 70]
+    with new_site(tmp_path / "newer") as newer:
+        restored = proctor("restore", tmp_path / "old.zip", env=newer.env)
+        assert (restored.returncode, "was damaged when the backup was made" in restored.stderr) == (1, True)
+        assert "is up to date" in newer.run("doctor", "database")
+        assert newer.call(example_site.enter_another) == [90, 70]

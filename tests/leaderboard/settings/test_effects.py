@@ -12,6 +12,5 @@ def test_every_documented_setting_takes_effect(tmp_path):
     cells = re.findall(r"^\| (`PROCTOR_[^|]+)", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)
     documented = re.findall(r"PROCTOR_\w+", "".join(cells))
     assert set(EFFECTS) == {name for name in documented if not TRIED_ELSEWHERE.fullmatch(name)}
-    with new_site(tmp_path, env={name: value for name, (value, _) in EFFECTS.items()}, empty=True) as site:
-        site.run("migrate")
+    with new_site(tmp_path, env={name: value for name, (value, _) in EFFECTS.items()}) as site:
         assert site.call(without_effect) == []

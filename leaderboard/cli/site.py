@@ -1,5 +1,6 @@
 """Opening the site's database from a command."""
 
+import atexit
 import fcntl
 import os
 import time
@@ -17,6 +18,7 @@ def open_site(*, migrate: bool = True) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import call_command
+    from django.db import connections
 
     from leaderboard.web.apps import tune_process
 
@@ -29,6 +31,8 @@ def open_site(*, migrate: bool = True) -> None:
     except ValueError as error:
         raise Unavailable(f"A setting in the environment cannot be read: {error}.") from None
     tune_process()
+    # SQLite moves its write-ahead log into the database's own file only when the last connection is closed.
+    atexit.register(connections.close_all)
     if migrate:
         with needing_database(), migration_lock():
             call_command("migrate", verbosity=0, interactive=False)

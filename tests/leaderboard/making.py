@@ -124,6 +124,12 @@ def api_path(track, rest=""):
     return "/api/v1/benchmarks/{}/tracks/{}/{}".format(*track.address, rest)
 
 
+def reason(refusal):
+    """What the API's refusal says, with each problem on a line."""
+    assert refusal.status_code >= 400, refusal.text
+    return "\n".join(problem["message"] for problem in refusal.json()["problems"])
+
+
 def post_file(client, path, content, **fields):
     data = {"file": SimpleUploadedFile("predictions.json", content), "name": "A system", "accept_rules": "true"}
     return client.post(path, data | fields)

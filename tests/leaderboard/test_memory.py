@@ -15,6 +15,7 @@ from leaderboard.boards.ranking.board import board_of
 from leaderboard.files.memory import Memory, bytes_of
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
+from tests.pages import Page
 
 
 def counting(memory):
@@ -77,7 +78,7 @@ def test_the_home_page_does_not_need_the_boards_in_memory(track, client):
     making.graded("a", track, making.exam_answers(7), "Leader")
     client.get("/")
     cache.mirrors.values.clear()
-    assert "Leader" in client.get("/").text
+    assert "Leader" in Page(client.get("/")).links()
     assert not cache.mirrors.values
 
 

@@ -14,6 +14,7 @@ from django.test import Client
 from leaderboard import files
 from leaderboard.submissions.models import Evaluation, Submission
 from tests.leaderboard import making
+from tests.pages import Page
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +22,12 @@ def folder(settings, tmp_path):
     own = {"BACKEND": "leaderboard.files.folders.FolderStorage", "OPTIONS": {"location": tmp_path / "files"}}
     settings.STORAGES = settings.STORAGES | {"default": own}
     return tmp_path / "files"
+
+
+def said(response):
+    if "json" in response["Content-Type"]:
+        return making.reason(response)
+    return Page(response, 503).one("h1 + p") if "html" in response["Content-Type"] else response.text
 
 
 def failing(number):
@@ -87,7 +94,7 @@ def test_an_upload_to_a_full_disk_is_answered_503_and_not_kept(track, monkeypatc
     csrf = {"csrfmiddlewaretoken": client.cookies["csrftoken"].value, "visibility": "named"} if front == "page" else {}
     response = making.post_file(client, path, making.exam_answers(7), **csrf)
     assert response.status_code == 503
-    assert "storage is full" in (response.json()["problems"][0]["message"] if front == "api" else response.text)
+    assert "storage is full" in said(response)
     assert "private/path" not in response.text
     assert not Submission.objects.exists()
 
@@ -102,7 +109,7 @@ def test_without_its_database_the_site_answers_503(track, path):
     with db.connection.execute_wrapper(down):
         response = client.get(path)
     assert response.status_code == 503
-    assert "database does not answer" in response.text
+    assert "database does not answer" in said(response)
     assert "10.0.0.1" not in response.text
 
 

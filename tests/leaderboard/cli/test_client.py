@@ -21,6 +21,7 @@ from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
 from tests.leaderboard.making import exam_answers, exam_rows, json_lines
 from tests.needs import ROOT
+from tests.pages import Page
 
 
 def pass_to_site(request):
@@ -212,6 +213,5 @@ def test_an_empty_ranking_says_that_other_source_languages_have_their_own(procto
     track = making.track(settings={"cross_lingual": True})
     making.graded("bo", track, exam_answers(9), cohort="bg")
     assert "ranking for --source-language none" in proctor("board quiz/main").out
-    assert (
-        "for this source language. Choose another" in client.get(f"{track.get_absolute_url()}?source_language=it").text
-    )
+    page = Page(client.get(track.get_absolute_url(), {"source_language": "it"}))
+    assert "for this source language. Choose another" in page.one(".empty")

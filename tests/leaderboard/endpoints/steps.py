@@ -1,12 +1,10 @@
 """What the tests of endpoints do on the site."""
 
-import re
-
 from django.utils import timezone
 
 from leaderboard.submissions.models import Evaluation
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 
 
 def later():
@@ -16,18 +14,17 @@ def later():
 
 
 def value_in(page, name):
-    return re.search(rf'name="{name}" value="([^"]*)"', page)[1]
+    return page.root.select_one(f"[name={name}]")["value"]
 
 
 def console_page(track):
-    return making.browser_of("organiser").get(console_path("endpoints", track)).text
+    return read(console_path("endpoints", track))
 
 
 def press_first(track, action, page=None, **fields):
     """The first such button of the Endpoints page. The workers then do what has become due."""
-    page = page or console_page(track)
-    form = page[page.index(f'action="{console_path(action, track)}"') :].partition("</form>")[0]
-    shown = {name: value_in(form, name) for name in ("key", "seen") if f'name="{name}"' in form}
+    form = (page or console_page(track)).root.select_one(f'form[action="{console_path(action, track)}"]')
+    shown = {each["name"]: each["value"] for each in form.select("[name=key], [name=seen]")}
     after = press("organiser", console_path(action, track), **shown | fields)
     making.work()
     return after.statuses[0]

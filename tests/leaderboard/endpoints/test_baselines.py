@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -7,23 +8,24 @@ from leaderboard.endpoints.models import EndpointUsage
 from leaderboard.submissions.models import Submission
 from tests.endpoints import NAME, completion, failure
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, filled
+from tests.leaderboard.console.forms import console_path, filled, press
 from tests.leaderboard.endpoints.steps import board, later, press_first, value_in
 from tests.leaderboard.making import exam_rows, json_lines
+from tests.pages import Page
 
 
 def form_of(track, **fields):
-    page = making.browser_of("organiser").get(console_path("baseline", track))
-    return filled(page.context["form"], model=NAME, **fields) | {"request_key": value_in(page.text, "request_key")}
+    opened = making.browser_of("organiser").get(console_path("baseline", track))
+    return filled(opened.context["form"], model=NAME, **fields) | {"request_key": value_in(Page(opened), "request_key")}
 
 
 def send(track, form):
-    return making.browser_of("organiser").post(console_path("baseline", track), form)
+    return press("organiser", console_path("baseline", track), **form)
 
 
 def enter(track, **fields):
     form = form_of(track, **fields)
-    send(track, form | {"confirmed": value_in(send(track, form).text, "confirmed")})
+    send(track, form | {"confirmed": value_in(send(track, form), "confirmed")})
     making.work()
     return Submission.objects.get(kind="api")
 
@@ -37,10 +39,10 @@ def endpoint(endpoint):
 def test_hidden_questions_leave_after_a_confirmation_and_the_entry_is_marked_everywhere(track, endpoint, client):
     endpoint.faults = {"q1?": completion("B"), "q2?": completion("Who can say?")}
     form = form_of(track, name="Small")
-    asking = send(track, form).text
-    assert "leave this site" in asking and not Submission.objects.exists()
-    assert "needs {choices}" in send(track, form | {"prompt": "{question}"}).text
-    assert send(track, form | {"model": f"endpoint:{endpoint.url}"}).status_code == 422
+    asking = send(track, form)
+    assert "leave this site" in asking.alerts[0] and not Submission.objects.exists()
+    assert "needs {choices}" in send(track, form | {"prompt": "{question}"}).alerts[0]
+    assert "valid choice" in send(track, form | {"model": f"endpoint:{endpoint.url}"}).alerts[0]
     for _ in range(2):
         send(track, form | {"confirmed": value_in(asking, "confirmed")})
     making.work()
@@ -51,9 +53,11 @@ def test_hidden_questions_leave_after_a_confirmation_and_the_entry_is_marked_eve
     url = track.get_absolute_url()
     assert client.get(making.api_path(track, "board"), {"kind": "api"}).json()["entries"][0]["kind"] == "api"
     assert entry.evaluations.get().notes == {"no_choice": 10}
-    assert ",api," in client.get(f"{url}board.csv").text
-    for path in ("", "embed/", "board.md", "board.tex", f"entries/{entry.pk}/"):
-        assert "through an API" in client.get(url + path).text, path
+    assert [row["kind"] for row in csv.DictReader(client.get(f"{url}board.csv").text.splitlines())] == ["api"]
+    for path in ("", "embed/", f"entries/{entry.pk}/"):
+        assert "through an API" in Page(client.get(url + path)).all(".badge"), path
+    for path in ("board.md", "board.tex"):
+        assert "Small (through an API)" in client.get(url + path).text, path
     told = making.api_of("organiser").get(f"/api/v1/submissions/{entry.pk}").json()
     assert (told["runner"]["model"], told["runner"]["unanswered"]) == (json.dumps(NAME), "1")
 

@@ -25,6 +25,7 @@ from tests.leaderboard.console import drafting
 from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.endpoints.steps import board, console_page, later, press_first, value_in
 from tests.leaderboard.evaluating.test_judging import ROWS, TERSE, WORDY, answers
+from tests.pages import Page
 
 ODD = answers("paris", "rome", "oddly", "berlin")
 
@@ -38,6 +39,11 @@ def allow(track):
     sending = consent.to_judge(track.edition)
     consent.confirm(making.user("organiser"), sending, [sending.key])
     return track
+
+
+def verdicts(track):
+    """Each answer with its verdict and reason, as the console lists them."""
+    return [row[1:] for row in console_page(track).rows("[aria-label=Verdicts]")]
 
 
 @pytest.fixture
@@ -55,20 +61,22 @@ def test_an_organiser_names_an_offered_model_and_confirms_and_the_board_ranks_by
 
     draft = drafting.rescore(track, {"open-qa-judge": NAME})
     saving, seen = console_path("save-draft", track, draft.pk), draft.finished_at.isoformat()
-    asking = making.browser_of("organiser").post(saving, {"seen": seen}).text
+    asking = press("organiser", saving, seen=seen)
     making.work()
-    assert "references" in asking and "127.0.0.1" in asking and value_in(asking, "seen") == seen
+    warning = asking.one(".banner.warning")
+    assert "references" in warning and "127.0.0.1" in warning and value_in(asking, "seen") == seen
     assert (track.editions.count(), endpoint.requests) == (1, [])
 
     press("organiser", saving, confirmed=value_in(asking, "confirmed"))
     making.work()
     drafting.act(track, "switch", 2)
     assert board(client, track) == ("llm_judge", [(1, "wordy", 75), (2, "terse", 50)])
-    page = client.get(track.get_absolute_url()).text
-    assert "LLM judge" in page and "BEM" not in page and f"judge:{NAME}|prompt:" in track.edition.signature
+    page = Page(client.get(track.get_absolute_url()))
+    assert "LLM judge" in page.one("table.board thead") and "BEM" not in str(page.root)
+    assert f"judge:{NAME}|prompt:" in track.edition.signature
     assert track.benchmark.events.filter(action__startswith="Allowed", actor_name="organiser").count() == 1
-    assert "may run outside this site" in page
-    assert "The references are oslo." in console_page(track)
+    assert "may run outside this site" in page.facts()["Answers"]
+    assert ["It is Oslo.", "right", "The references are oslo."] in verdicts(track)
 
 
 def test_nothing_leaves_unconfirmed_nor_for_another_address_or_test_set(db, endpoint, client, monkeypatch):
@@ -127,8 +135,9 @@ def test_an_entry_waits_unranked_through_an_outage_and_nobody_sees_what_the_serv
     later()
     assert len(endpoint.requests) == sent
     assert board(client, track) == ("llm_judge", [(1, "terse", 50), (None, "wordy", None)])
-    told = making.api_of("b").get(f"/api/v1/submissions/{wordy.pk}").text + caplog.text + console_page(track)
-    assert "asked for fewer requests" in told and "Slow down" not in told
+    told = making.api_of("b").get(f"/api/v1/submissions/{wordy.pk}")
+    assert "asked for fewer requests" in told.json()["problems"][0]["message"]
+    assert "Slow down" not in told.text + caplog.text + str(console_page(track).root)
 
     then = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: then)
@@ -147,10 +156,11 @@ def test_an_answer_without_a_verdict_waits_for_an_organiser_and_holds_up_nobody_
     assert endpoint.asked("oddly") == 2 * TRIES
     assert "left 1 prompt without a reply" in read(console_path("track", track)).one(".banner")
     page = console_page(track)
-    assert "A content filter refused the request" in page and "&lt;b&gt;oslo&lt;/b&gt; [key]" in page
-    told = making.browser_of("a").get(odd.get_absolute_url()).text
-    told += making.api_of("a").get(f"/api/v1/submissions/{odd.pk}").text
-    assert "no verdict on some answers" in told and "oslo" not in told and "The references are" not in told
+    assert page.facts()["Why"] == "A content filter refused the request (HTTP 400). <b>oslo</b> [key]"
+    told = making.api_of("a").get(f"/api/v1/submissions/{odd.pk}")
+    assert "no verdict on some answers" in told.json()["problems"][0]["message"]
+    shown = told.text + making.browser_of("a").get(odd.get_absolute_url()).text
+    assert "oslo" not in shown and "The references are" not in shown
     assert making.browser_of("a").get(console_path("endpoints", track)).status_code == 404
 
     press_first(track, "settle", page, outcome="again")
@@ -268,7 +278,7 @@ def test_texts_that_a_database_cannot_hold_are_judged_all_the_same(track, endpoi
     entry = making.graded("a", track, answers("par\0is", "rome", "oslo", "x" * 20_000))
     assert entry.evaluations.get().scores["llm_judge"]["value"] == 50
     assert max(len(each.answer) for each in Exchange.objects.all()) == 8000
-    assert "verdicts" in console_page(track)
+    assert len(verdicts(track)) == 4
 
 
 def test_the_doctor_tries_each_model_and_passes_on_what_the_operator_needs(track, endpoint):

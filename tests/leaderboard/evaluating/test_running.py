@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 
 import pytest
-from django.utils.html import escape
 
 from grading.bundles import hardware, packages
 from grading.devices import Device
@@ -26,7 +25,9 @@ from tests.bundles import code_bundle, need_sandbox, zip_of
 from tests.hubs import hub_serving, pages_of
 from tests.indexes import index_with, wheel
 from tests.leaderboard import making
+from tests.leaderboard.console.forms import read
 from tests.needs import need_models
+from tests.pages import Page
 
 SCRIPT = """
 import json, os, sys, time
@@ -175,7 +176,7 @@ def test_a_file_for_a_sister_track_is_called_so_only_if_anyone_may_see_its_quest
     making.track("quiz/sister", questions(), rules=rules)
     address = making.api_path(making.track(), "submissions")
     refusal = making.post_file(making.api_of("ann"), address, making.exam_answers(1, prefix="secret"))
-    assert ("Sister" in refusal.text) == named
+    assert ("Sister" in making.reason(refusal)) == named
 
 
 def test_a_failure_on_the_same_questions_is_not_run_again(track, bundle):
@@ -213,7 +214,7 @@ def test_without_a_sandbox_queued_bundles_wait_and_new_ones_are_refused(track, b
     assert (outcome(submission).status, submission.runs.count()) == ("waiting", 0)
     refused = making.post_file(making.api_of("ann"), making.api_path(track, "submissions"), bundle())
     assert refused.status_code == 422
-    assert "bubblewrap is missing" in refused.text
+    assert "bubblewrap is missing" in making.reason(refused)
 
 
 def test_an_organiser_can_have_the_model_run_again(track, bundle):
@@ -228,7 +229,7 @@ def test_an_organiser_can_have_the_model_run_again(track, bundle):
 
 def test_each_track_takes_only_what_it_accepts_within_its_limit(track, bundle, tmp_path):
     def refusal(track, content):
-        return making.post_file(making.api_of("ann"), making.api_path(track, "submissions"), content).text
+        return making.reason(making.post_file(making.api_of("ann"), making.api_path(track, "submissions"), content))
 
     assert "only model bundles" in refusal(track, making.exam_answers(1, prefix="secret"))
     assert "only prediction files" in refusal(making.track("quiz/files"), bundle())
@@ -238,10 +239,8 @@ def test_each_track_takes_only_what_it_accepts_within_its_limit(track, bundle, t
         track, zip_of(tmp_path / "b", {"model.safetensors": bytes(2 << 20)}).read_bytes()
     )
     assert not Submission.objects.exists()
-    assert (
-        "unpack to 1 MiB, and has 120 minutes and 128 MiB"
-        in making.browser_of("ann").get(f"{track.get_absolute_url()}submit/").text
-    )
+    facts = read(f"{track.get_absolute_url()}submit/", "ann").facts()
+    assert "unpack to 1 MiB, and has 120 minutes and 128 MiB" in facts["Takes"]
 
 
 def test_per_choice_is_accepted_where_the_track_has_paragraphs(track):
@@ -265,8 +264,8 @@ def test_a_bundle_enters_another_track_without_a_second_upload_but_only_for_its_
 
 
 def test_a_hub_model_is_entered_by_name_unless_the_operator_forbids_it(track, settings):
-    assert "Choose a file" in send_form("ann", track).text
-    assert "name, such as" in send_form("ann", track, hub_model='a/b"\ncommand = 1').text
+    assert "Choose a file" in Page(send_form("ann", track), 422).alerts[0]
+    assert "name, such as" in Page(send_form("ann", track, hub_model='a/b"\ncommand = 1'), 422).alerts[0]
     sent = send_form("ann", track, hub_model="https://huggingface.co/a/b@v2")
     assert making.browser_of("ann").get(f"{sent.url}file").getvalue() == b'model = "a/b"\nrevision = "v2"\n'
     settings.HUB_MODELS = False
@@ -289,7 +288,7 @@ def test_each_run_names_its_device_even_on_hidden_questions(track, bundle, monke
     entry = making.graded("ann", track, bundle())
     answer = making.api_of("ann").get(f"/api/v1/submissions/{entry.pk}").json()
     assert [answer["runner"]["Device"], *(run["device"] for run in answer["runs"])] == [named] * 3
-    assert making.browser_of("ann").get(entry.get_absolute_url()).text.count(f"Device: {escape(named)}<") == 2
+    assert read(entry.get_absolute_url(), "ann").all("section .note").count(f"Device: {named}") == 2
     assert ("driver is too old" in caplog.text) == ("since" in named)
 
 
@@ -315,7 +314,7 @@ def test_an_adapter_keeps_to_the_commit_of_its_base(track, tmp_path, monkeypatch
         making.new_edition(track, questions(count=12), dev=DEV)
         making.work()
     assert [run.log for run in entry.runs.all()] == ["first cpu\n"] * 3
-    assert "1" * 40 in making.browser_of("ann").get(entry.get_absolute_url()).text
+    assert read(entry.get_absolute_url(), "ann").facts()["Base's revision"] == "1" * 40
 
 
 def test_a_run_stored_before_devices_and_thinking_is_scored_again_and_not_run_again(track, bundle):
@@ -337,7 +336,7 @@ def test_a_bundles_packages_are_recorded_and_kept_to_and_a_missing_one_is_free(t
     monkeypatch.setattr(packages, "FRESH_SECONDS", 0)
     with index_with(wheel("oracle"), monkeypatch) as index:
         failed = making.graded("ann", track, needing("orcale"))
-        assert "no wheel of orcale" in all_that_is_shown("ann", failed)
+        assert "no wheel of orcale" in outcome(failed).problems[0].message
         assert quota_used(failed) == 0
         entry = making.graded("ann", track, needing("oracle"))
         assert outcome(entry).status == "scored"
@@ -345,4 +344,4 @@ def test_a_bundles_packages_are_recorded_and_kept_to_and_a_missing_one_is_free(t
         making.new_edition(track, questions(count=12), dev=DEV)
         making.work()
     assert [run.settings for run in entry.runs.all()] == [{"packages": ["oracle==1"]}] * 3
-    assert "oracle==1" in all_that_is_shown("ann", entry)
+    assert read(entry.get_absolute_url(), "ann").facts()["Packages"] == "oracle==1"

@@ -35,6 +35,10 @@ def call(who, method, track, body=None, **query):
     )
 
 
+def refusal(who, method, track, body):
+    return making.reason(call(who, method, track, body))
+
+
 def begin(track, size, **more):
     reply = call("organiser", "PUT", track, {"questions": size, **more})
     assert reply.status_code == 200, reply.text

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from leaderboard.boards.ranking.board import board_of
@@ -9,15 +11,24 @@ from leaderboard.revising.regrading import switch
 from leaderboard.submissions import picks
 from leaderboard.submissions.models import Evaluation
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.marking import marking
-from tests.leaderboard.marking.marking import answers, begin, board, give, left, mark_all, marked
+from tests.leaderboard.marking.marking import answers, begin, board, give, left, mark_all, marked, refusal
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
 
-def page(track, rest="", **query):
-    return making.Client().get(track.get_absolute_url() + rest, query).text
+def fetched(track, rest=""):
+    return making.Client().get(track.get_absolute_url() + rest)
+
+
+def headings(track):
+    return " ".join(Page(fetched(track)).all("table.board thead th"))
+
+
+def notes(track):
+    return " ".join(Page(fetched(track)).all("p.note"))
 
 
 def asked(track):
@@ -25,7 +36,7 @@ def asked(track):
 
 
 def test_an_entry_gets_its_column_once_its_own_answers_are_marked(track):
-    assert "Marked by people" not in page(track)
+    assert "Marked by people" not in headings(track)
     begin(track, 20)
     mark_all("organiser", track, lambda each: None if each["answer"] == "in other words" else marking.by_rule(each))
     literal, reworded = board(track)["entries"]
@@ -34,17 +45,18 @@ def test_an_entry_gets_its_column_once_its_own_answers_are_marked(track):
     assert total["low"] < total["value"] == pytest.approx(50)
     assert (reworded["rank"], "marked" in reworded["scores"]) == (2, False)
     assert board(track)["marked_questions"] == 20
-    assert "on 20 questions" in page(track)
-    assert "marked,marked_low,marked_high" in page(track, "board.csv")
-    assert "People marked 20 questions" in page(track, "board.md")
-    assert "awaits" in page(track, f"entries/{reworded['submission']}/")
+    assert "Marked by people" in headings(track) and "marks of 20 questions" in notes(track)
+    exported = next(csv.DictReader(fetched(track, "board.csv").text.splitlines()))
+    assert [float(exported[key]) for key in ("marked", "marked_low")] == pytest.approx([50, total["low"]], abs=1e-3)
+    assert "People marked 20 questions" in fetched(track, "board.md").text
+    assert "awaits marks" in Page(fetched(track, f"entries/{reworded['submission']}/")).facts()["Marked by people"]
     rebuild_item_scores(Evaluation.objects.get(submission=literal["submission"]))
 
 
 def test_marks_rank_the_board_and_its_ranges_agree_with_the_comparison(track):
     begin(track, 1000, ranks=True)
     assert [each["rank"] for each in board(track)["entries"]] == [None, None]
-    assert "no rank until its answers" in page(track)
+    assert "no rank until its answers" in notes(track)
     mark_all("organiser", track)
     found = board(track)
     assert (found["ranked_by"], found["marked_questions"]) == ("marked", marking.SIZE)
@@ -55,11 +67,11 @@ def test_marks_rank_the_board_and_its_ranges_agree_with_the_comparison(track):
     assert compared["metrics"]["marked"]["low"] < 40 < compared["metrics"]["marked"]["high"]
     assert compared["metrics"]["marked"]["p"] < 0.001
     assert compared["on_board"] == {"winner": "first", "level": 0.05, "paired": True}
-    assert "40.000 points higher" in page(track, "compare/")
+    assert "40.000 points higher" in Page(fetched(track, "compare/")).one(".verdict")
 
     newcomer = making.graded("c", track, answers(60, "novel"), "Newcomer")
     assert [(each["name"], each["rank"]) for each in board(track)["entries"]][-1] == ("Newcomer", None)
-    assert "without a rank" in making.browser_of("c").get(newcomer.get_absolute_url()).text
+    assert "without a rank" in read(newcomer.get_absolute_url(), "c").one("main p:has(a[href$='#marked'])")
     assert {each["answer"] for each in left("organiser", track)} == {"novel"}
     making.graded("d", track, answers(30, " right{}\n"), "Same answers")
     assert marked(track)["Same answers"] == pytest.approx(50)
@@ -91,7 +103,7 @@ def test_a_larger_sample_keeps_what_was_marked_and_cannot_shrink(track):
     begin(track, 25)
     assert (len(first), len(asked(track)), first & asked(track)) == (10, 15, set())
     assert set(marked(track).values()) == {None}
-    assert "can only grow" in marking.call("organiser", "PUT", track, {"questions": 10}).text
+    assert "can only grow" in refusal("organiser", "PUT", track, {"questions": 10})
     mark_all("organiser", track)
     assert None not in marked(track).values()
 
@@ -143,7 +155,7 @@ def test_marks_survive_a_change_of_judge_and_audit_it(track, monkeypatch, tmp_pa
     assert marked(track) == before
     assert {each["scores"]["bem"]["value"] for each in board(track)["entries"]} == {100}
     # Of the distinct answers, 30 are the reference, 54 are reworded, and 30 are wrong.
-    assert f"agrees with people on {100 * 84 / 114:.0f}%" in page(track)
+    assert f"agrees with people on {100 * 84 / 114:.0f}%" in notes(track)
     judge = making.browser_of("organiser").get(console_path("marking", track)).context["judge"]
     assert (judge.accepts_wrong.value, judge.accepts_wrong.items, judge.rejects_right.value) == (100, 30, 0)
 
@@ -188,9 +200,9 @@ def test_each_share_has_its_own_sample_and_the_reveal_waits_for_both(db):
     assert (marked(track), marked(track, share="public")) == ({"Perfect": 0}, {"Perfect": 100})
     assert board(track)["marked_questions"] == len(private)
     for change in ({"ranks": False}, {"questions": 30}):
-        assert "has been revealed" in marking.call("organiser", "PUT", track, change).text
+        assert "has been revealed" in refusal("organiser", "PUT", track, change)
     marking.appoint("marker", track)
-    assert "has been revealed" in marking.call("marker", "POST", track, []).text
+    assert "has been revealed" in refusal("marker", "POST", track, [])
 
 
 def test_public_labels_show_errors_but_not_the_sample(db):
@@ -198,17 +210,17 @@ def test_public_labels_show_errors_but_not_the_sample(db):
     entry = making.graded("a", track, answers(50))
 
     def errors():
-        found = making.browser_of("a").get(f"/submissions/{entry.pk}/errors/").text
-        return found[found.index("<main") :]
+        return read(f"/submissions/{entry.pk}/errors/", "a").root.main
 
     before = errors()
     begin(track, 20, ranks=True)
     mark_all("organiser", track, lambda each: False)
-    assert "Question 59?" in before
+    assert before.find(string="Question 59?")
     assert errors() == before
 
 
 def test_the_home_page_counts_entries_that_await_marks(track):
     begin(track, 20, ranks=True)
     home = making.Client().get("/")
-    assert (home.context["benchmarks"][0][1][0]["waiting"], "No entry is ranked yet" in home.text) == (2, True)
+    assert home.context["benchmarks"][0][1][0]["waiting"] == 2
+    assert "No entry is ranked yet" in Page(home).rows()[0]

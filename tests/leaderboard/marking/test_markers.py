@@ -5,7 +5,7 @@ from leaderboard.accounts import membership
 from leaderboard.accounts.deletion import delete_account
 from leaderboard.marking.models import Mark
 from tests.leaderboard import making
-from tests.leaderboard.console.forms import console_path, press
+from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.marking import marking
 from tests.leaderboard.marking.marking import appoint, begin, call, give, left, mark_all, marked
 
@@ -32,7 +32,7 @@ def test_an_invitation_binds_nobody_until_it_is_accepted(track):
         making.user(name)
         assert "They are invited" in press("organiser", console_path("invite-marker", track), username=name).statuses[0]
     assert call("keen", "GET", track).status_code == 404
-    assert "Accept" in making.browser_of("keen").get(reverse("console:markings")).text
+    assert "Accept" in read(reverse("console:markings"), "keen").buttons
     assert upload("unwilling", track).status_code == 202
     assert "have entered Main" in press("unwilling", console_path("answer-invitation", track)).statuses[0]
     assert not press("unwilling", console_path("answer-invitation", track), decline="").all(".card")
@@ -50,7 +50,7 @@ def test_a_marker_never_enters_where_the_references_that_they_saw_are_hidden(tra
     assert call("marker", "GET", track).status_code == 404
     for each in (track, sister):
         refusal = upload("marker", each)
-        assert (refusal.status_code, "You have been a marker of Main" in refusal.text) == (403, True)
+        assert (refusal.status_code, "You have been a marker of Main" in making.reason(refusal)) == (403, True)
     making.enter("marker", unrelated, making.exam_answers(5))
     making.enter("c", sister, marking.answers(5))
     assert "have entered Sister" in press("organiser", console_path("invite-marker", track), username="c").statuses[0]
@@ -60,7 +60,7 @@ def test_a_marker_who_joins_a_team_stops_it_entering_and_stops_marking_if_it_has
     for name in ("one", "two"):
         appoint(name, track)
     join("newcomer", "one")
-    assert "Your teammate one has been a marker" in upload("newcomer", track).text
+    assert "Your teammate one has been a marker" in making.reason(upload("newcomer", track))
     assert call("one", "GET", track).status_code == 200
     team = membership.found_team(making.user("entrant"), "Entrants")
     making.enter("entrant", track, marking.answers(5))
@@ -156,8 +156,8 @@ def test_the_estimate_counts_the_real_work_and_starts_nothing(track):
 
 
 def test_bad_requests_name_their_cause_and_record_nothing(track):
-    assert "has not begun" in call("organiser", "PUT", track, {"ranks": True}).text
-    assert "free text" in call("organiser", "PUT", making.track("quiz/choices"), {"questions": 5}).text
+    assert "has not begun" in marking.refusal("organiser", "PUT", track, {"ranks": True})
+    assert "free text" in marking.refusal("organiser", "PUT", making.track("quiz/choices"), {"questions": 5})
     begin(track, 5)
     good = {"id": left("organiser", track)[0]["id"], "correct": True}
     elsewhere = marking.open_track("other/main")
@@ -170,6 +170,6 @@ def test_bad_requests_name_their_cause_and_record_nothing(track):
         ("POST", elsewhere, [good], "no answer with the id"),
     ]:
         refusal = call("organiser", method, where, body)
-        assert (refusal.status_code, cause in refusal.text) == (422, True), refusal.text
+        assert (refusal.status_code, cause in making.reason(refusal)) == (422, True), refusal.text
     assert not Mark.objects.exists()
     assert [give("organiser", track, {good["id"]: True})["recorded"] for _ in range(2)] == [1, 0]

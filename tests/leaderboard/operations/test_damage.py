@@ -163,7 +163,7 @@ def test_a_lost_test_set_leaves_the_board_up_and_refuses_uploads_as_the_sites_fa
     assert {page: client.get(page).status_code for page in pages} == dict.fromkeys(pages, 200)
     assert client.get(f"/benchmarks/quiz/main/entries/{entries[0].pk}/").status_code in (200, 503)
     refusal = making.post_file(making.api_of("a"), making.api_path(track, "submissions"), exam_answers(7))
-    assert (refusal.status_code, "The fault is the site's" in refusal.text) == (503, True)
+    assert (refusal.status_code, "The fault is the site's" in making.reason(refusal)) == (503, True)
     [finding] = examine("files")
     assert (finding.status, "test set of Quiz: Main, version 1" in finding.message) == ("failed", True)
 

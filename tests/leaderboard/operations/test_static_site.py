@@ -2,6 +2,7 @@ import html
 import re
 
 import pytest
+from django.http import HttpResponse
 
 from grading.problems import BadInput
 from leaderboard.operations.static_site import write_archive
@@ -9,8 +10,13 @@ from leaderboard.revising.regrading import switch
 from tests.leaderboard import making
 from tests.leaderboard.boards.reading import SIZE, entered, large_track, reported
 from tests.leaderboard.making import exam_rows, json_lines
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
+
+
+def page_at(path):
+    return Page(HttpResponse(path.read_text()))
 
 
 def test_the_archive_has_the_public_site_with_working_links_and_nothing_else(tmp_path):
@@ -36,13 +42,13 @@ def test_the_archive_has_the_public_site_with_working_links_and_nothing_else(tmp
         for address in re.findall(r'<[^<>]* (?:href|src)="([^"#]+)', bodies[path]):
             assert (path.parent / html.unescape(address)).resolve() in bodies, (path, address)
     board = tmp_path / "benchmarks/quiz/main"
-    assert "12.500" in bodies[board / "index.html"]
-    assert "87.500" in bodies[board / "editions/1/index.html"]
-    assert "Named href=&quot;/x&quot;" in bodies[board / f"entries/{named.pk}/index.html"]
+    for name, score in (("index.html", "12.5"), ("editions/1/index.html", "87.5")):
+        assert score in page_at(board / name).one("table.board tr:-soup-contains(Named)")
+    assert page_at(board / f"entries/{named.pk}/index.html").heading == 'Named href="/x"'
     assert {"board.csv", "board.tex", "questions.jsonl"} <= {path.name for path in board.iterdir()}
     assert list(tmp_path.glob("benchmarks/closed/questions/questions*")) == []
     [second_page] = tmp_path.glob("benchmarks/closed/questions/index-page-2-*.html")
-    assert "system 50" in bodies[second_page]
+    assert page_at(second_page).all("table.board tbody th a") == ["system 50"]
 
 
 def test_a_folder_in_use_is_left_alone(tmp_path):

@@ -44,6 +44,11 @@ def exams(reference_data):
     return build("exams", reference_data)
 
 
+def pinned_addresses(reference_data):
+    sources = table(reference_data / "sources.tsv", delimiter="\t")
+    return {f"/{row['repository']}/{row['commit']}/{row['path']}" for row in sources}
+
+
 @pytest.fixture
 def paragraphs(reference_data, tmp_path, monkeypatch):
     """A clone's layout. Each set is a part of a small real file, and all of that is its file with paragraphs."""
@@ -96,6 +101,14 @@ def test_exams_takes_each_tracks_questions_from_its_plain_file_and_only_the_para
         assert "Its SHA-256 is" in track.warnings[0].message
 
 
+def test_exams_is_downloaded_from_its_pinned_commit(paragraphs, host, reference_data):
+    for path in paragraphs.rglob("*.jsonl*"):
+        host.files[f"/{path.relative_to(paragraphs).as_posix()}"] = path.read_bytes()
+    tracks = build("exams", None, paragraphs / "downloads").tracks
+    assert [(len(track.test), track.labels_public) for track in tracks] == [(100, True), (150, True)]
+    assert len(host.asked) == 4 and set(host.asked) <= pinned_addresses(reference_data)
+
+
 def test_exams_is_refused_if_a_question_lacks_its_paragraphs_or_they_are_for_other_choices(paragraphs):
     path = paragraphs / "data/exams/multilingual/with_paragraphs/test_with_para.jsonl.tar.gz"
     _, bare, other, *rest = rows_of(path)
@@ -137,13 +150,11 @@ def test_nq_open_takes_the_judge_given(reference_data, judge, chosen):
     assert (track.slug, len(track.test), track.settings["judge"], track.labels_public) == ("dev", 3_610, chosen, True)
 
 
-@pytest.mark.parametrize("name", ["exams", "expmrc", "nq-open"])
-def test_a_benchmark_is_downloaded_from_its_pinned_commit(name, host, reference_data, tmp_path):
-    for path in [*reference_data.glob("exams/*/*.gz"), *reference_data.glob("*/*.json*")]:
-        host.files[f"/{path.relative_to(reference_data).as_posix().partition('/')[2]}"] = path.read_bytes()
+@pytest.mark.parametrize(("name", "folder"), [("expmrc", "expmrc"), ("nq-open", "open-qa")])
+def test_a_benchmark_is_downloaded_from_its_pinned_commit(name, folder, host, reference_data, tmp_path):
+    host.files = {f"/{path.name}": path.read_bytes() for path in (reference_data / folder).glob("*.json*")}
     benchmark = build(name, None, tmp_path)
-    sources = table(reference_data / "sources.tsv", delimiter="\t")
-    assert host.asked and set(host.asked) <= {f"/{row['repository']}/{row['commit']}/{row['path']}" for row in sources}
+    assert host.asked and set(host.asked) <= pinned_addresses(reference_data)
     assert benchmark.slug == name
     assert all(track.labels_public for track in benchmark.tracks)
 

@@ -60,13 +60,15 @@ def used(submission):
 
 
 def test_totals_alone_rank_by_the_chosen_metric_and_a_new_program_is_previewed_and_rolled_back(track):
-    scored_by(track, fields=METRICS | {"ranks": 1})
+    scored_by(track, fields=METRICS | {"ranks": 1, "percent-0": "on"})
     entry("ann", track, "abbb"), entry("bob", track, "aaab")
     first = board(track)
     assert [(rank, name, scores["wrong"]) for rank, name, scores in first] == [
         (1, "bob", {"value": 1, "low": None, "high": None}),
         (2, "ann", {"value": 3, "low": None, "high": None}),
     ]
+    [with_unit] = [each for each in read(track.get_absolute_url(), "ann").all("thead th") if "(%)" in each]
+    assert with_unit.startswith("Share right (%)")
     signature = track.edition.signature
     save(give_program(track, program=program(f"scores['wrong'] = sum(right){ITEMS}")))
     making.work()
@@ -241,10 +243,3 @@ def test_a_lone_dev_file_takes_the_references_name_and_a_draft_is_saved_once(tra
     assert load_whole(track.edition.version.dev_digest).reference_files == {"truth.txt": b"bbbb"}
     assert "saved or dropped already" in press("organiser", path).statuses[0]
     assert "the dev set does not" in warnings_of(give_program(track, dev=("dev.csv", b"bbbb")))
-
-
-def test_a_share_beside_a_plain_number_is_headed_with_its_unit(track):
-    scored_by(track, fields=METRICS | {"percent-0": "on"})
-    entry("ann", track, "aaab")
-    [heading] = [each for each in read(track.get_absolute_url(), "ann").all("thead th") if "(%)" in each]
-    assert heading.startswith("Share right (%)")

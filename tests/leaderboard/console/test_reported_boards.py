@@ -80,18 +80,18 @@ def test_the_console_takes_a_tasks_metrics_and_a_new_name_keeps_the_scores(track
     assert all(map(metrics_of_task, tasks_with_metrics()))
 
 
-@pytest.mark.parametrize(
-    ("metrics", "words"),
-    [
-        ([{"key": "error", "percent": True}], "must then be a percentage"),
-        ([{"key": "bleu"}], "has none of these metrics"),
-        ([ERROR, ERROR], "Two metrics"),
-        ([{"key": "error", "percent": "yes"}], "true or false"),
-    ],
-)
-def test_metrics_that_would_lose_or_misstate_a_score_change_nothing(old, metrics, words):
-    with pytest.raises(BadInput, match=words):
-        declare(old, *metrics)
+UNFIT_METRICS = [
+    ([{"key": "error", "percent": True}], "must then be a percentage"),
+    ([{"key": "bleu"}], "has none of these metrics"),
+    ([ERROR, ERROR], "Two metrics"),
+    ([{"key": "error", "percent": "yes"}], "true or false"),
+]
+
+
+def test_metrics_that_would_lose_or_misstate_a_score_change_nothing(old):
+    for metrics, words in UNFIT_METRICS:
+        with pytest.raises(BadInput, match=words):
+            declare(old, *metrics)
     assert old.editions.count() == 1
 
 

@@ -27,20 +27,20 @@ def test_a_time_is_read_and_shown_again_in_the_zone_that_was_chosen(track, zone,
     assert read(console_path("track", track)).root.select_one("#id_closes_at")["value"] == typed
 
 
-@pytest.mark.parametrize(
-    ("changes", "field", "words"),
-    [
-        ({"time_zone": "Europe/Sofia", "closes_at": "2031-03-30T03:30"}, "closes_at", "may not exist"),
-        ({"time_zone": "../etc"}, "time_zone", "valid choice"),
-        ({"closes_at": "0001-01-01T00:00"}, "closes_at", "slip"),
-        ({"opens_at": "2131-01-02T00:00", "closes_at": "2131-01-01T00:00"}, "closes_at", "after it opens"),
-        ({"daily_quota": ""}, "daily_quota", "needs a quota"),
-        ({"bundle_mib": 10**6}, "bundle_mib", "at most 32,768 MiB"),
-        ({"run_minutes": 0}, "run_minutes", "greater than"),
-    ],
-)
-def test_a_rule_that_cannot_hold_is_refused_beside_its_field(track, changes, field, words):
-    assert words in set_rules(track, title="Changed", **changes)[field][0]
+IMPOSSIBLE_RULES = [
+    ({"time_zone": "Europe/Sofia", "closes_at": "2031-03-30T03:30"}, "closes_at", "may not exist"),
+    ({"time_zone": "../etc"}, "time_zone", "valid choice"),
+    ({"closes_at": "0001-01-01T00:00"}, "closes_at", "slip"),
+    ({"opens_at": "2131-01-02T00:00", "closes_at": "2131-01-01T00:00"}, "closes_at", "after it opens"),
+    ({"daily_quota": ""}, "daily_quota", "needs a quota"),
+    ({"bundle_mib": 10**6}, "bundle_mib", "at most 32,768 MiB"),
+    ({"run_minutes": 0}, "run_minutes", "greater than"),
+]
+
+
+def test_a_rule_that_cannot_hold_is_refused_beside_its_field(track):
+    for changes, field, words in IMPOSSIBLE_RULES:
+        assert words in set_rules(track, title="Changed", **changes)[field][0]
     assert track.title == "Main"
 
 

@@ -1,1 +1,1 @@
-"""Benchmarks that come from elsewhere: the official imports, the demo's samples, and past boards."""
+"""A benchmark as data: its spec, its file, applying it to a site, and importing it from elsewhere."""

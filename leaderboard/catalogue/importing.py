@@ -37,16 +37,17 @@ def _live(spec: BenchmarkSpec, track: TrackSpec) -> list[Edition]:
 def _why_left(spec: TrackSpec, live: list[Edition]) -> str:
     if any(edition.version.origin == DatasetVersion.Origin.UPLOAD for edition in live):
         return "left as it is, since an organiser uploaded its dataset."
+    # An edition that an import began, and no organiser or folder has touched.
     if not live or (live[-1].switch_when_ready and live[-1].may_leave is None):
         return ""
     scorer = get_scorer(spec.scorer, spec.settings)
-    if live[-1].scorer.settings != scorer.pinned_settings() | _older(spec, live):
+    if live[-1].scorer.settings != scorer.pinned_settings() | _earlier_options(spec, live):
         return "left as it is, since an organiser chose its scorer's settings."
     return ""
 
 
-def _older(spec: TrackSpec, live: list[Edition]) -> dict[str, object]:
-    """Better rules are offered in the console. An import does not re-grade a board by them."""
+def _earlier_options(spec: TrackSpec, live: list[Edition]) -> dict[str, object]:
+    """The earlier values of options that are newer than the edition, so that an import re-grades nothing for them."""
     options = get_scorer(spec.scorer).options
     return {each.key: each.earlier for each in options if live and each.key not in live[-1].settings}
 
@@ -55,7 +56,7 @@ def _as_imported(spec: TrackSpec, live: list[Edition]) -> TrackSpec:
     return replace(
         spec,
         phase=live[-1].track.phase if live else "",
-        settings={**spec.settings, **_older(spec, live)},
+        settings={**spec.settings, **_earlier_options(spec, live)},
         rules={"accepts_bundles": True},
         scoring={"questions_public": True} | {name: getattr(live[-1], name) for name in _CHOSEN if live},
     )

@@ -28,7 +28,7 @@ from leaderboard.queue.registry import performs
 def apply_archive(lease: leases.Lease[Application]) -> None:
     try:
         _apply(lease)
-    # Whoever sent it is waiting, so it fails at once on a task or a sandbox that the site lacks.
+    # A job usually waits when the site lacks a task or a sandbox. This one fails, since its sender is watching.
     except (BadInput, PermissionDenied, Unavailable) as refusal:
         if isinstance(refusal, files.StorageUnavailable):
             raise

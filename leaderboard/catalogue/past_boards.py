@@ -201,7 +201,7 @@ def _day(record: Record, order: Order) -> date | None:
         except Fault as unranked:
             raise (unranked if unranked.kind == "ambiguous date" else fault) from None
     if not is_past(day):
-        raise Fault("unlikely date", f"{quote(cell)} reads as {day}, which is no day of a past entry.")
+        raise Fault("unlikely date", f"{quote(cell)} reads as {day}, which is not between 1990 and today.")
     return day
 
 

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from leaderboard.catalogue.past_boards import Choices
     from leaderboard.catalogue.past_columns import PastTable
 
+TEXTS = ("title", "summary", "description", "rules", "citation", "is_sample")
+"""The fields of `Benchmark` that a `BenchmarkSpec` has under the same names."""
+
 
 @dataclass(frozen=True)
 class PublishedResult:
@@ -55,7 +58,7 @@ class SampleEntry:
 
 @dataclass(frozen=True)
 class ProgramSpec:
-    """`parts` are files or folders, by the names that `drafts.begin_program` takes. `request` is a draft's."""
+    """`parts` are files or folders, named as in `drafts.PROGRAM_PARTS`. `request` is a draft's `program_request`."""
 
     parts: Mapping[str, Path]
     request: Mapping[str, Any]
@@ -139,4 +142,4 @@ class BenchmarkSpec:
     files: tuple[HostedSpec, ...] = ()
     secret: str = ""
     imported: bool = False
-    """It only adds what the site lacks and renews test sets. Any other spec is the whole benchmark."""
+    """An import only adds what the site lacks and renews test sets. Any other spec also removes what it lacks."""

@@ -14,6 +14,7 @@ import httpx
 
 from grading.problems import BadInput, Problem, warning
 from grading.scorers.base import DatasetReading, Scorer
+from leaderboard.revising.places import placed
 
 RAW_FILES = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
@@ -92,9 +93,9 @@ class Upstream:
             try:
                 reading = scorer.read_dataset(obtained.path)
             except BadInput as bad:
-                raise BadInput(_in_file(str(obtained.path), bad.problems)) from bad
+                raise BadInput(placed(f"in {obtained.path}", bad.problems)) from bad
             advance(1, 1)
-        return replace(reading, warnings=obtained.warnings + _in_file(file.name, reading.warnings))
+        return replace(reading, warnings=obtained.warnings + placed(f"in {file.name}", reading.warnings))
 
     def _download(self, file: UpstreamFile) -> Path:
         target = self.downloads / file.repository.folder / file.repository.commit[:12] / file.path
@@ -165,7 +166,3 @@ def _from_a_clone(file: UpstreamFile) -> str:
 
 def _by_hand(file: UpstreamFile) -> str:
     return f"Try again, or fetch the files another way and give their folder as --from. {_from_a_clone(file)}"
-
-
-def _in_file(name: str, problems: tuple[Problem, ...]) -> tuple[Problem, ...]:
-    return tuple(replace(each, where=", ".join(filter(None, (f"in {name}", each.where)))) for each in problems)

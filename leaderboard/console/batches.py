@@ -1,21 +1,20 @@
 """The lists of entries, of a track or of a whole benchmark, in which many are ticked and moderated at once."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, get_args
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from grading.problems import BadInput
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.console.access import own_benchmark, own_track
+from leaderboard.console.ticking import Ticked, cleaned, report_batch
 from leaderboard.submissions.batches import Action, moderate_many
 from leaderboard.submissions.finding import FILTERS, find_entries, flagged
 from leaderboard.submissions.models import Submission
@@ -41,44 +40,10 @@ class FilterForm(forms.Form):
         return find_entries(tracks, self.cleaned_data["show"], self.cleaned_data["q"])
 
 
-class Ticked(forms.Field):
-    """Each box's value is a row's id, a colon, and what the page showed of that row."""
-
-    widget = forms.MultipleHiddenInput
-    default_error_messages = {"required": "Tick at least one row first."}
-
-    def __init__(self, kind: type) -> None:
-        super().__init__()
-        self.kind = kind
-
-    def to_python(self, value: Any) -> dict[Any, str]:
-        try:
-            return {self.kind(key): seen for key, _, seen in (each.partition(":") for each in value or ())}
-        except ValueError:
-            raise forms.ValidationError("Those rows are not of this page. Open it again.") from None
-
-
 class BatchForm(forms.Form):
     ticked = Ticked(UUID)
     do = forms.ChoiceField(choices=[(each, each) for each in get_args(Action)])
     reason = forms.CharField(required=False, max_length=2000)
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise BadInput(" ".join(str(message) for each in form.errors.values() for message in each))
-    return form.cleaned_data
-
-
-def tell(request: HttpRequest, did: str, count: int, skipped: Iterable[tuple[str, str]]) -> None:
-    """`skipped` has each row's name, and why."""
-    if count:
-        messages.success(request, f"{did}: {count:,}.")
-    names = defaultdict(list)
-    for name, reason in skipped:
-        names[reason].append(name)
-    for reason, each in names.items():
-        messages.warning(request, f"Skipped {'; '.join(each)}. {reason}")
 
 
 def entries(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
@@ -98,7 +63,8 @@ def _listing(
         try:
             data = cleaned(BatchForm(request.POST))
             batch = moderate_many(request.user, benchmark, data["do"], data["ticked"], data["reason"])
-            tell(request, _DONE[data["do"]], len(batch.done), ((each.name, each.reason) for each in batch.skipped))
+            skipped = ((each.name, each.reason) for each in batch.skipped)
+            report_batch(request, _DONE[data["do"]], len(batch.done), skipped)
             return redirect(request.get_full_path())
         except BadInput as refusal:
             context["refusal"] = " ".join(problem.message for problem in refusal.problems)

@@ -14,8 +14,9 @@ from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import audit, organising, phases
 from leaderboard.benchmarks.access import organised_by, organises
 from leaderboard.benchmarks.models import Admission, Track
+from leaderboard.catalogue.copying import copy_track
 from leaderboard.catalogue.misimports import wrong_test_sets
-from leaderboard.console.access import own_benchmark
+from leaderboard.console.access import own_benchmark, own_track
 from leaderboard.console.forms import BenchmarkForm, NewBenchmarkForm, NewTrackForm
 from leaderboard.submissions.picks import in_review
 from leaderboard.web import refusals
@@ -33,6 +34,12 @@ class OrganiserForm(forms.Form):
         raise forms.ValidationError("Nobody has that username. They need an account here first.")
 
 
+class CopyForm(forms.ModelForm[Track]):
+    class Meta:
+        model = Track
+        fields = ["title", "slug"]
+
+
 @require_safe
 def index(request: SignedInRequest) -> HttpResponse:
     context = {"benchmarks": organised_by(request.user), "unapplied": request.user.applications.exclude(archive="")}
@@ -40,7 +47,7 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 def _as_typed(form: forms.BaseForm) -> Q:
-    """What the first of two clicks has made of this very form."""
+    """Matches the row that this very form has made already, as after a double click. Otherwise it matches none."""
     if list(form.errors) != ["slug"]:
         return Q(pk=None)
     return Q(**form.cleaned_data | {"slug": as_text(form.data.get("slug", ""))})
@@ -84,6 +91,17 @@ def new_track(request: SignedInRequest, benchmark: str) -> HttpResponse:
     if earlier := parent.tracks.filter(_as_typed(form)).first():
         return redirect("console:datasets", *earlier.address)
     return render(request, "console/form.html", {"form": form, "title": "New track", "action": "Create track"})
+
+
+def copy(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
+    found, form = own_track(request, benchmark, track), CopyForm(request.POST or None)
+    if form.is_valid():
+        with refusals.in_form(form):
+            made = copy_track(request.user, found, **form.cleaned_data)
+            messages.success(request, f"This is a draft, with the rules and data of {found.title} and no entries.")
+            return redirect("console:track", *made.address)
+    context = {"form": form, "title": f"Copy {found.title}", "action": "Copy track"}
+    return render(request, "console/form.html", context, status=422 if form.is_bound else 200)
 
 
 def texts(request: SignedInRequest, benchmark: str) -> HttpResponse:

@@ -14,6 +14,7 @@ from grading.scorers.base import Option, Scorer
 from grading.scorers.program import ProgramScorer
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.revising.judge_names import checked_options, shown_options
+from leaderboard.revising.sources import sources_of
 from leaderboard.web.editing import SavesChanges
 
 _ROLES = ("id", "question", "context", "choices", "answer", "cluster")
@@ -108,7 +109,7 @@ class ScoringForm(SavesChanges, forms.Form):
         return asked | dict.fromkeys(self._left_alone(scorer))
 
     def _left_alone(self, scorer: type[Scorer]) -> Iterator[str]:
-        """A draft does not store these, so they follow what others save while it is open."""
+        """The settings that were not edited. The draft leaves them null, so it undoes nothing that others save."""
         if self.base is None:
             return
         new_set = self.cleaned_data.get("test") or self.cleaned_data.get("hub_test")
@@ -125,8 +126,8 @@ def _option_field(option: Option) -> forms.Field:
     return forms.CharField(required=False, max_length=200, **common)
 
 
-def _of_rows() -> list[type[Scorer]]:
-    """A scoring program has a form of its own."""
+def _offered_tasks() -> list[type[Scorer]]:
+    """All but the scoring program, which has a form of its own."""
     return [each for each in scorer_classes().values() if not issubclass(each, ProgramScorer)]
 
 
@@ -134,7 +135,7 @@ class UploadForm(ScoringForm):
     chosen_metric = sub_tracks = macro_average = None  # type: ignore[assignment]
     scorer = forms.ChoiceField(
         label="Task",
-        choices=lambda: [("", "Choose one"), *((each.name, each.title) for each in _of_rows())],
+        choices=lambda: [("", "Choose one"), *((each.name, each.title) for each in _offered_tasks())],
         help_text="Look at its formats and options on this page too. A judge, or none, is chosen there.",
     )
     test = forms.FileField(label="Test set, with its labels", required=False, allow_empty_file=True)
@@ -149,6 +150,7 @@ class UploadForm(ScoringForm):
     )
     hub_dev = forms.CharField(label="Or a dev set on the hub", required=False, max_length=300)
     drop_dev = forms.BooleanField(label="Stop offering the present dev set", required=False)
+    same_fields = forms.BooleanField(label="Read the same fields as last time", required=False, initial=True)
     note = _note_field()
 
     def __init__(self, track: Track, base: Edition | None, *args: Any) -> None:
@@ -160,11 +162,15 @@ class UploadForm(ScoringForm):
             self.fields["dev"].help_text += " Leave it out to keep the present one."
         if not (base and base.version.dev_digest):
             del self.fields["drop_dev"]
+        self.last_fields = next((list(each.fields) for each in sources_of(track)), [])
+        self.fields["same_fields"].help_text = f"{', '.join(self.last_fields)}. Untick it if the columns have changed."
+        if not self.last_fields:
+            del self.fields["same_fields"]
         if not settings.HUB_MODELS:
             del self.fields["hub_test"], self.fields["hub_dev"]
 
     def scorers(self) -> list[type[Scorer]]:
-        return _of_rows()
+        return _offered_tasks()
 
     def request(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -173,7 +179,12 @@ class UploadForm(ScoringForm):
         }
         if any(data[name.removeprefix("hub_")] for name in named):
             raise BadInput("Give each set as a file or by its name on the hub, and not both.")
-        return super().request() | named | ({} if data["test"] or "hub_test" in named else dict.fromkeys(_OPENNESS))
+        asked = super().request() | named
+        if data.get("same_fields") and data["scorer"] == self.initial.get("scorer"):
+            asked["chosen_fields"] = self.last_fields
+        if not (data["test"] or "hub_test" in named):
+            asked |= dict.fromkeys(_OPENNESS)
+        return asked
 
 
 class FieldsForm(forms.Form):

@@ -1,4 +1,4 @@
-"""A benchmark as a folder: uploading one, confirming its plan, and downloading one. Also copying a track."""
+"""A benchmark as a folder: uploading one, confirming its plan, and downloading one."""
 
 from typing import Any
 
@@ -10,24 +10,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from grading.problems import Problem
 from leaderboard.accounts.requests import SignedInRequest
-from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue import applications
-from leaderboard.catalogue.copying import copy_track
 from leaderboard.catalogue.models import Application
 from leaderboard.catalogue.readiness import readiness_of
-from leaderboard.console.access import own_benchmark, own_track
+from leaderboard.console.access import own_benchmark
 from leaderboard.submissions.uploads import received
 from leaderboard.web import refusals
 
 
 class FolderForm(forms.Form):
     file = forms.FileField(label="Folder", help_text="A zip or tar of a folder with a benchmark.toml.")
-
-
-class CopyForm(forms.ModelForm[Track]):
-    class Meta:
-        model = Track
-        fields = ["title", "slug"]
 
 
 def upload(request: SignedInRequest) -> HttpResponse:
@@ -53,7 +45,7 @@ def plan(request: SignedInRequest, application: int) -> HttpResponse:
 
 @require_POST
 def drop(request: SignedInRequest, application: int) -> HttpResponse:
-    # The second of two clicks finds none.
+    # After a double click it is gone already, which is no error.
     if Application.objects.filter(pk=application).exists():
         applications.drop(get_object_or_404(request.user.applications, pk=application))
     messages.success(request, "The upload is deleted.")
@@ -63,14 +55,3 @@ def drop(request: SignedInRequest, application: int) -> HttpResponse:
 @require_safe
 def download(request: SignedInRequest, benchmark: str) -> StreamingHttpResponse:
     return applications.download(request.user, own_benchmark(request, benchmark))
-
-
-def copy(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
-    found, form = own_track(request, benchmark, track), CopyForm(request.POST or None)
-    if form.is_valid():
-        with refusals.in_form(form):
-            made = copy_track(request.user, found, **form.cleaned_data)
-            messages.success(request, f"This is a draft, with the rules and data of {found.title} and no entries.")
-            return redirect("console:track", *made.address)
-    context = {"form": form, "title": f"Copy {found.title}", "action": "Copy track"}
-    return render(request, "console/form.html", context, status=422 if form.is_bound else 200)

@@ -1,6 +1,6 @@
 """The forms for a benchmark's texts and a track's rules. The console and the operator's admin share them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -72,12 +72,30 @@ class MomentField(forms.DateTimeField):
 
 
 class Confirmations(forms.MultipleChoiceField):
-    """Its choices are known only once the rest of the form is."""
+    """The keys of the warnings that were accepted. Any key is valid, since the warnings depend on the other fields."""
 
-    widget = forms.CheckboxSelectMultiple
+    widget = forms.MultipleHiddenInput
 
     def valid_value(self, value: str) -> bool:
         return True
+
+
+class AsksToConfirm(forms.BaseForm):
+    """A form that comes back with a box to tick for each thing that saving it would give away.
+
+    It needs a field `confirmed`, of the class `Confirmations`.
+    """
+
+    disclosures: Mapping[str, str] = {}
+
+    def hold_until_confirmed(self, disclosures: Mapping[str, str]) -> None:
+        """Call it from `clean`."""
+        if self.errors or disclosures.keys() <= set(self.cleaned_data["confirmed"]):
+            return
+        self.disclosures = disclosures
+        self.fields["confirmed"].widget = forms.CheckboxSelectMultiple(choices=list(disclosures.items()))
+        again = " Choose the file again." if self.files else ""
+        self.add_error(None, f"Nothing is saved yet: this change does something that cannot be taken back.{again}")
 
 
 class NewBenchmarkForm(forms.ModelForm[Benchmark]):
@@ -127,7 +145,7 @@ def _ranged(name: str, label: str, hint: str = "") -> forms.IntegerField:
     return forms.IntegerField(label=label, help_text=hint, min_value=RANGES[name][0], max_value=RANGES[name][1])
 
 
-class TrackForm(SavesChanges, forms.ModelForm[Track]):
+class TrackForm(AsksToConfirm, SavesChanges, forms.ModelForm[Track]):
     time_zone = forms.ChoiceField(
         choices=time_zones, help_text="Of the two times below. Readers see them in their own."
     )
@@ -161,7 +179,6 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.disclosures: dict[str, str] = {}
         self._fit_to_phase()
         if not (
             settings.SENDS_MAIL or self.instance.needs_verified_email or self.data.get("needs_verified_email") == "on"
@@ -169,15 +186,16 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
             self.fields["needs_verified_email"].widget = forms.HiddenInput()
         for name in ("opens_at", "closes_at"):
             if when := self.initial.get(name):
-                self.initial[name] = timezone.make_naive(when, ZoneInfo(self.instance.time_zone)).replace(
-                    second=0, microsecond=0
-                )
+                local = timezone.make_naive(when, ZoneInfo(self.instance.time_zone))
+                self.initial[name] = local.replace(second=0, microsecond=0)
 
     def _fit_to_phase(self) -> None:
         track = self.instance
         if not track.phase:
-            for name in [*RULES["This phase"], *["releases_labels"] * (not track.releases_labels)]:
+            for name in RULES["This phase"]:
                 self.fields.pop(name, None)
+            if not track.releases_labels:
+                self.fields.pop("releases_labels", None)
             return
         self.fields["phase"].required = True
         for name in self.fields.keys() & WHOLE_TRACK:
@@ -216,16 +234,12 @@ class TrackForm(SavesChanges, forms.ModelForm[Track]):
         super().clean()
         if self.errors:
             return
-        confirmed, closes = self.cleaned_data["confirmed"], self.rules.get("closes_at")
+        disclosures, closes = {}, self.rules.get("closes_at")
         if closes and closes <= timezone.now() and not self.instance.is_closed:
-            self.disclosures["past"] = f"{in_utc(closes)} has passed, so the track closes as soon as you save."
+            disclosures["past"] = f"{in_utc(closes)} has passed, so the track closes as soon as you save."
         with refusals.in_form(self):
             try:
                 check_change(self.instance, self.rules)
             except Unconfirmed as unconfirmed:
-                self.disclosures |= unconfirmed.disclosures
-        if self.errors or self.disclosures.keys() <= set(confirmed):
-            self.disclosures = {}
-        else:
-            self.fields["confirmed"].widget.choices = list(self.disclosures.items())
-            self.add_error(None, "Nothing is saved yet: this change does something that cannot be taken back.")
+                disclosures |= unconfirmed.disclosures
+        self.hold_until_confirmed(disclosures)

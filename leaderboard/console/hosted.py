@@ -16,8 +16,9 @@ from grading.problems import BadInput, error
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks import hosting, terms
 from leaderboard.benchmarks.models import Benchmark, HostedFile, Track
+from leaderboard.catalogue.hosted_copies import copies_in, hidden_in
 from leaderboard.console.access import own_benchmark
-from leaderboard.console.forms import Confirmations
+from leaderboard.console.forms import AsksToConfirm, Confirmations
 from leaderboard.submissions.uploads import received
 from leaderboard.web import refusals
 from leaderboard.web.confirming import confirmation
@@ -29,28 +30,36 @@ class PhaseField(forms.ModelChoiceField[Track]):
         return f"Once {obj.full_title} has opened"
 
 
-class FileForm(SavesChanges, forms.Form):
+class FileForm(AsksToConfirm, SavesChanges, forms.Form):
     file = forms.FileField()
     description = forms.CharField(required=False, max_length=300)
     opens_with = PhaseField(Track.objects.none(), label="Offered", required=False, empty_label="At once")
     admitted_only = forms.BooleanField(
         label="Only for admitted teams", required=False, help_text="Those let into a track that needs approval."
     )
+    confirmed = Confirmations(required=False, label="Tick to confirm")
 
     def __init__(self, benchmark: Benchmark, edited: HostedFile | None, data: Any = None, files: Any = None) -> None:
         super().__init__(data, files, initial=forms.model_to_dict(edited, exclude=["file"]) if edited else {})
         file, limit = self.fields["file"], describe_size(settings.LIMITS.hosted_bytes)
-        file.required, file.help_text = not edited, f"Up to {limit}." + " It replaces the present one." * bool(edited)
+        file.required = not edited
+        file.help_text = f"Up to {limit}. It replaces the present one." if edited else f"Up to {limit}."
         self.fields["opens_with"].queryset = benchmark.tracks.order_by("slug", "position")  # type: ignore[attr-defined]
-        self.edited = edited
+        self.benchmark, self.edited = benchmark, edited
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {name: value for name, value in self.edits.items() if name != "confirmed"}
 
     def clean(self) -> None:
         super().clean()
-        disclosures = hosting.given_away(self.edited, self.edits) if self.edited and not self.errors else {}
-        if disclosures.keys() - set(self.data.getlist("confirmed")):  # type: ignore[attr-defined]
-            self.fields["confirmed"] = Confirmations(label="Tick to confirm", choices=list(disclosures.items()))
-            again = " Choose the new file again." * bool(self.files)
-            self.add_error(None, f"Nothing is saved yet: this change cannot be taken back.{again}")
+        if self.errors:
+            return
+        disclosures = hosting.given_away(self.edited, self.changes) if self.edited else {}
+        if file := self.cleaned_data["file"]:
+            with refusals.in_form(self):
+                disclosures |= copies_in(received(file).path, file.name, hidden_in(self.benchmark))
+        self.hold_until_confirmed(disclosures)
 
 
 def edit(request: SignedInRequest, benchmark: str, hosted: int | None = None) -> HttpResponse:
@@ -59,7 +68,7 @@ def edit(request: SignedInRequest, benchmark: str, hosted: int | None = None) ->
     form = FileForm(found, edited, request.POST, request.FILES) if request.method == "POST" else FileForm(found, edited)
     if form.is_valid():
         with refusals.in_form(form):
-            _save(request, found, edited, form.edits)
+            _save(request, found, edited, form.changes)
             messages.success(request, "The file is saved.")
             return redirect("console:hosted-files", benchmark)
     context = {
@@ -79,7 +88,7 @@ def _save(request: SignedInRequest, benchmark: Benchmark, edited: HostedFile | N
         hosting.change_file(request.user, edited, edits)
         return
     sent = received(edits.pop("file"))
-    # The same content is the second of two clicks.
+    # An identical file is taken for a double click.
     if not edited and (same := benchmark.hosted_files.filter(name=sent.name).first()) and same.sha256 != sent.sha256():
         raise BadInput(error(f"{sent.name} is here already. To replace it, open it in the list.", "file"))
     hosting.put_file(request.user, benchmark, edited.name if edited else sent.name, sent.path, edits)

@@ -17,6 +17,7 @@ from leaderboard.benchmarks import images, organising, pages
 from leaderboard.benchmarks.models import Benchmark, Page
 from leaderboard.benchmarks.models.materials import PAGE_CHARACTERS
 from leaderboard.benchmarks.prose import missing_images
+from leaderboard.catalogue.text_flaws import malformed_formulas
 from leaderboard.console.access import own_benchmark
 from leaderboard.console.forms import Prose
 from leaderboard.submissions.uploads import received
@@ -79,7 +80,7 @@ def _add(request: SignedInRequest, benchmark: Benchmark, typed: dict[str, Any]) 
     fields = {"title": typed["title"], "text": typed["text"]}
     if not (slug := typed["slug"] or slugify(typed["title"])[:50]):
         raise BadInput(error("None can be made from this title, so give one, such as data.", "slug"))
-    # The same page is the second of two clicks.
+    # An identical page is taken for a double click.
     if benchmark.pages.filter(slug=slug).exclude(**fields).exists():
         raise BadInput(error(f"This benchmark already has a page at {slug}.", "slug"))
     return pages.put_page(request.user, benchmark, slug, fields)
@@ -87,10 +88,11 @@ def _add(request: SignedInRequest, benchmark: Benchmark, typed: dict[str, Any]) 
 
 @require_POST
 def preview(request: SignedInRequest, benchmark: str) -> HttpResponse:
-    """Of the form's field that `of` names."""
+    """The text of the form's field that the query's `of` names, as its page would show it."""
     found = own_benchmark(request, benchmark)
     text = as_text(request.POST.get(request.GET.get("of", "text"), ""))[:PAGE_CHARACTERS]
     context = {"benchmark": found, "text": text, "missing": missing_images(text, found)}
+    context["malformed"] = malformed_formulas(text)
     return render(request, "console/preview.html", context)
 
 

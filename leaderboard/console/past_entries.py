@@ -52,8 +52,8 @@ class PastBoardForm(forms.Form):
             del self.fields["measured_on"]
             self.fields["other_set"].help_text = "Only if it is not the board's own. They are then not ranked."
             return
-        size = f", of {edition.version.test_size:,} questions" * bool(edition.version.test_size)
-        size += ", whose labels are public" * edition.version.labels_public
+        size = f", of {edition.version.test_size:,} questions" if edition.version.test_size else ""
+        size += ", whose labels are public" if edition.version.labels_public else ""
         asked: Any = self.fields["measured_on"]
         asked.choices = [
             ("this", f"This track's own test set{size}. They are ranked with its entries."),
@@ -91,7 +91,7 @@ class PastBoardForm(forms.Form):
     def clean_undated(self) -> date | None:
         day: date | None = self.cleaned_data["undated"]
         if day and not is_past(day):
-            raise forms.ValidationError("That is no day of a past entry.")
+            raise forms.ValidationError("Give a day between 1990 and today.")
         return day
 
     def clean(self) -> None:
@@ -109,7 +109,7 @@ class PastBoardForm(forms.Form):
 
 def past_entries(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     edition = own_edition(request, benchmark, track)
-    form = PastBoardForm(*([request.POST, request.FILES] if request.method == "POST" else []), edition=edition)
+    form = PastBoardForm(request.POST or None, request.FILES or None, edition=edition)
     problems: tuple[Problem, ...] = ()
     rows = []
     try:
@@ -137,7 +137,7 @@ def _kept_as(edition: Edition, sha256: str) -> str:
 
 
 def _load(request: SignedInRequest, edition: Edition, form: PastBoardForm) -> None:
-    """The file that is sent, which is kept for the next try, or else the one that was kept."""
+    """Give the form its table: from the uploaded file, which is kept for the next try, or else from the kept one."""
     if sent := request.FILES.getlist("file"):
         upload = received(sent[-1])
         table, sha256 = read_past_table(upload.path), upload.sha256()

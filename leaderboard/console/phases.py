@@ -52,7 +52,7 @@ class NewPhaseForm(forms.Form):
         initial=True,
         help_text="Its entries are then marked as late. Otherwise you upload its test set next.",
     )
-    confirmed = Confirmations(required=False, widget=forms.MultipleHiddenInput)
+    confirmed = Confirmations(required=False)
 
     def __init__(self, last: Track, *args: Any) -> None:
         super().__init__(*args)

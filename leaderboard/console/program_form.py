@@ -8,12 +8,12 @@ from django import forms
 
 from grading.scorers.program import DEFAULT_MINUTES, declared
 from leaderboard.benchmarks.models import Edition
+from leaderboard.revising.drafts import PROGRAM_PARTS
 from leaderboard.revising.models import Draft
 from leaderboard.web.editing import SavesChanges
 
-PARTS = ("program", "test", "example", "public", "dev", "ingestion", "input")
 SPARE_ROWS, FEWEST_ROWS, MOST_ROWS = 3, 8, 60
-_NEEDED = PARTS[:2]
+_NEEDED = ("program", "test")
 _COLUMNS = ("key", "label", "direction", "digits", "percent")
 
 
@@ -62,7 +62,7 @@ class ProgramForm(SavesChanges, forms.Form):
             "minutes": now["minutes"],
             "ranks": keys.index(ranking) if ranking and ranking in keys else 0,
         }
-        for part in PARTS:
+        for part in PROGRAM_PARTS:
             if base or (draft and getattr(draft, f"{part}_file")):
                 self.fields[part].help_text += " Leave it out to keep what is there."
             else:
@@ -82,7 +82,7 @@ class ProgramForm(SavesChanges, forms.Form):
         return self.data.get(f"initial-key-{number}")
 
     def _in_drawn_order(self, metrics: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Each row stays the metric that the page drew in it, though others were added or removed meanwhile."""
+        """In the order of the page that was sent, so that each edit goes to its metric even if the list has changed."""
         rest = {each["key"]: each for each in metrics}
         drawn = takewhile(lambda key: key is not None, map(self._drawn_key, range(MOST_ROWS)))
         return [*[rest.pop(key, declared("")) for key in drawn], *rest.values()]

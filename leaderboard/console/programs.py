@@ -11,7 +11,7 @@ from leaderboard import files
 from leaderboard.accounts.requests import SignedInRequest
 from leaderboard.benchmarks.datasets import load_whole
 from leaderboard.console.access import own_track
-from leaderboard.console.program_form import PARTS, ProgramForm
+from leaderboard.console.program_form import ProgramForm
 from leaderboard.evaluating.programs import stored_program
 from leaderboard.files.scratch import scratch_file
 from leaderboard.revising import drafts
@@ -27,7 +27,7 @@ def program(request: SignedInRequest, benchmark: str, track: str, draft: int | N
     problems: tuple[Problem, ...] = ()
     if form.is_valid():
         try:
-            uploads = {part: received(file) for part in PARTS if (file := form.cleaned_data[part])}
+            uploads = {part: received(file) for part in drafts.PROGRAM_PARTS if (file := form.cleaned_data[part])}
             return redirect(drafts.begin_program(request.user, found, uploads, mended, **form.request()))
         except BadInput as bad:
             problems = bad.problems

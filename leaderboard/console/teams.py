@@ -16,7 +16,7 @@ from leaderboard.accounts.teams import members
 from leaderboard.benchmarks import admissions, phases
 from leaderboard.benchmarks.models import Admission, Benchmark, Track
 from leaderboard.console.access import own_benchmark, own_track
-from leaderboard.console.batches import Ticked, cleaned, tell
+from leaderboard.console.ticking import Ticked, cleaned, report_batch
 
 State = Admission.State
 WHOLE = "*"
@@ -105,4 +105,4 @@ def _answer(request: SignedInRequest, benchmark: Benchmark, form: AnswerForm) ->
         admissions.answer(request.user, benchmark, team, state, scope)
         if state == State.APPROVED and not scope and (shut := admissions.refused_tracks(benchmark, team)):
             messages.warning(request, f"{team} stays declined in {', '.join(shut)}.")
-    tell(request, state.capitalize(), len(set(chosen)), skipped)
+    report_batch(request, state.capitalize(), len(set(chosen)), skipped)

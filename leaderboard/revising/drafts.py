@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -24,10 +25,12 @@ from leaderboard.endpoints.consent import confirm, to_judge
 from leaderboard.queue import leases
 from leaderboard.queue.models import Stage, State
 from leaderboard.queue.nudges import nudge
+from leaderboard.revising import sources
 from leaderboard.revising.models import Draft
 from leaderboard.revising.regrading import prepare
 from leaderboard.submissions.uploads import Upload
 
+PROGRAM_PARTS = ("program", "test", "example", "public", "dev", "ingestion", "input")
 KEPT_FOR = timedelta(days=7)
 # Reading more than this would keep new uploads waiting, so it is left to the slow queue.
 QUICK_ITEMS = 5_000
@@ -51,7 +54,8 @@ def begin(actor: User, track: Track, test: Upload | None = None, dev: Upload | N
     uploads = [upload for upload in (test, dev) if upload]
     quick = all(map(is_small, uploads)) and (base is None or base.version.test_size <= QUICK_ITEMS)
     draft.stage = Stage.SCORE if quick and not (draft.hub_test or draft.hub_dev) else Stage.SLOW
-    draft.test_file, draft.dev_file = _keep(test), _keep(dev)
+    draft.test_file = keep_part("test", test.path) if test else ""
+    draft.dev_file = keep_part("dev", dev.path) if dev else ""
     draft.save()
     nudge(draft.stage)
     return draft
@@ -60,18 +64,13 @@ def begin(actor: User, track: Track, test: Upload | None = None, dev: Upload | N
 def begin_program(
     actor: User, track: Track, uploads: Mapping[str, Upload], mended: Draft | None = None, **request: Any
 ) -> Draft:
-    """`uploads` are any of "program", "example", "test", "public", "dev", "ingestion" and "input".
-
-    They replace those of `mended`.
-    """
+    """`uploads` are by the names in `PROGRAM_PARTS`. Given a draft to be `mended`, they replace its files."""
     if mended and mended.is_pending:
         raise BadInput("This draft is being tried now. Wait for its report, or drop it.")
     names = (mended.program_request["names"] if mended else {}) | {part: each.name for part, each in uploads.items()}
     request["program_request"] = request["program_request"] | {"names": names}
     for part, upload in uploads.items():
-        # An edition goes on naming these two.
-        folder = "programs" if part in ("program", "example") else "drafts"
-        request[f"{part}_file"] = files.keep(f"{folder}/{uuid.uuid4()}", upload.path)
+        request[f"{part}_file"] = keep_part(part, upload.path)
     if uploads.keys() & {"test", "public"}:
         request |= {"labels_public": False, "questions_public": False}
     if mended:
@@ -91,8 +90,10 @@ def is_small(upload: Upload) -> bool:
     return True
 
 
-def _keep(upload: Upload | None) -> str:
-    return files.keep(f"drafts/{uuid.uuid4()}", upload.path) if upload else ""
+def keep_part(part: str, path: Path) -> str:
+    """Store one of a draft's files. The program and the example outlive the draft, since its edition uses them."""
+    folder = "programs" if part in ("program", "example") else "drafts"
+    return files.keep(f"{folder}/{uuid.uuid4()}", path)
 
 
 def read_again(draft: Draft, **request: Any) -> None:
@@ -120,12 +121,14 @@ def save(actor: User, draft: Draft, confirmed: Collection[str] = ()) -> Edition:
         version = ready.base.version
     edition = prepare(actor, Edition(track=track, version=version, **ready.plan["edition"]))
     confirm(actor, to_judge(edition), confirmed)
+    if source := ready.plan.get("source"):
+        sources.remember(track.benchmark_id, version.test_digest, sources.Source(**source))
     drop(ready)
     return edition
 
 
 def _log_labels(actor: User, draft: Draft, version: DatasetVersion) -> None:
-    """Of a new file that changes many, only those that its report showed."""
+    """Log the changed labels. If there are many, only those that the report showed."""
     shown = draft.report.get("relabelled", [])
     changes = {f"label of {each['id']}": (" · ".join(each["earlier"]), " · ".join(each["label"])) for each in shown}
     changes |= {f"question {key}": ("in the set", "removed") for key, label in draft.corrections.items() if not label}
@@ -144,8 +147,7 @@ def drop(draft: Draft) -> None:
 
 
 def delete_files(draft: Draft) -> None:
-    sets = [draft.test_file, draft.dev_file, draft.public_file, draft.ingestion_file, draft.input_file]
-    for name in filter(None, [*sets, draft.program_file, draft.example_file]):
+    for name in filter(None, (getattr(draft, f"{part}_file") for part in PROGRAM_PARTS)):
         if not Edition.objects.filter(Q(program_file=name) | Q(example_file=name)).exists():
             files.delete(name)
     delete_unused_sets([draft.test_digest, draft.dev_digest])

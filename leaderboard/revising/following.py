@@ -6,8 +6,8 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks.datasets import StoredSet
 from leaderboard.benchmarks.editions import add_version, draft_edition, live_editions
 from leaderboard.benchmarks.models import DatasetVersion, Edition, Track
+from leaderboard.revising.drafted_editions import content_of
 
-_SETS = ("scorer_name", "test_digest", "dev_digest", "labels_public", "questions_public")
 _CHOSEN = ("settings", "program_file", "example_file", "chosen_metric", "sub_tracks", "macro_average")
 _DERIVED = ("scorer_signature", "judge_signature", "declared_metrics", "declared_cohorts", "chosen_slices")
 
@@ -18,13 +18,16 @@ def scoring_of(edition: Edition) -> dict[str, Any]:
 
 
 def same_sets(first: DatasetVersion, second: DatasetVersion) -> bool:
-    return _agree(first, second, _SETS)
+    return content_of(first) == content_of(second)
 
 
 def following_edition(
     actor: User | None, track: Track, model: Edition, former: Edition | None, private_percent: int | None
 ) -> Edition | None:
-    """Not yet saved, and None if the phase has it already. Scoring that it has changed from `former`'s is kept."""
+    """An unsaved copy of `model` for the phase `track`, or None if the phase has the same already.
+
+    `former` is the edition that it followed until now. Scoring that an organiser has changed since is kept.
+    """
     own = next(reversed(live_editions(track)), None)
     version = (
         own.version if own and same_sets(own.version, model.version) else copy_version(actor, track, model.version)

@@ -1,51 +1,37 @@
 """Reading an organiser's draft: its files, the sets to store, and the report."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.conf import settings
 
-from grading.collector import collector_paused
 from grading.datasets import Dataset
 from grading.hub_datasets import fetch_dataset
-from grading.problems import BadInput, BrokenScorer, Problem, warning
-from grading.reading.fields import Fields, Reading, Undecided
-from grading.reading.items import in_a_form
+from grading.problems import BadInput, BrokenScorer, Problem
+from grading.reading.fields import Fields
 from grading.reading.report import quote
 from grading.scorers import get_scorer
 from grading.scorers.base import Scorer
-from grading.scorers.files import dataset_in
 from leaderboard import files
 from leaderboard.benchmarks.datasets import StoredSet, load_items, load_whole, store_set
-from leaderboard.benchmarks.editions import draft_edition
-from leaderboard.benchmarks.models import DatasetVersion, Edition
+from leaderboard.benchmarks.models import DatasetVersion
 from leaderboard.evaluating.time_limits import FETCH_SECONDS
 from leaderboard.queue import leases
 from leaderboard.queue.models import Stage
 from leaderboard.queue.registry import after_work, performs
+from leaderboard.revising.drafted_editions import content_of, edition_of
 from leaderboard.revising.drafts import delete_unused_sets
+from leaderboard.revising.following import scoring_of
 from leaderboard.revising.models import Draft
 from leaderboard.revising.programs import try_program
+from leaderboard.revising.reading import Reader
 from leaderboard.revising.regrading import switch_those_ready
 from leaderboard.revising.reports import report_on
+from leaderboard.revising.sources import Source, checksums_in
 
 _STEPS = ("Reading the test set", "Reading the dev set", "Storing", "Comparing with the site's other files")
 _OF_VERSION = ("scorer_name", "labels_public", "questions_public")
-_OF_EDITION = (
-    "settings",
-    "scorer_signature",
-    "program_file",
-    "example_file",
-    "private_percent",
-    "chosen_metric",
-    "sub_tracks",
-    "macro_average",
-    "declared_metrics",
-    "declared_cohorts",
-    "chosen_slices",
-)
 
 after_work.append(switch_those_ready)
 
@@ -62,11 +48,11 @@ def read_draft(lease: leases.Lease[Draft]) -> None:
     _report(lease, scorer, test, dev, reader.problems, reader.told())
 
 
-def _for_trying(draft: Draft) -> float:
+def _seconds_to_try(draft: Draft) -> float:
     return float(FETCH_SECONDS + 60 * (draft.program_request.get("minutes", 120) + draft.track.run_minutes))
 
 
-@performs(Draft, Stage.RUN, _for_trying)
+@performs(Draft, Stage.RUN, _seconds_to_try)
 def try_draft(lease: leases.Lease[Draft]) -> None:
     trial = try_program(lease)
     leases.update(lease, report=trial.told)
@@ -85,7 +71,7 @@ def _report(
     """Store the new sets, and finish the draft with its plan and its report."""
     draft = lease.job
     before = draft.base.version if draft.base else None
-    # Named before they are written, so that dropping the draft finds them whatever becomes of this worker.
+    # The draft names its sets before they are written, so that dropping it deletes them even if this worker dies.
     digests = {"test_digest": test.digest() if test else "", "dev_digest": dev.digest() if dev else ""}
     _step(lease, 2, **digests)
     try:
@@ -96,11 +82,11 @@ def _report(
         report = report_on(edition, draft.base, test)
         version = None
         if before is None or content_of(edition.version) != content_of(before):
-            sets = {"test": asdict(stored_test), "dev": stored_dev and asdict(stored_dev)}
-            version = {**_fields(edition.version, _OF_VERSION), **sets, "changes": report.changes}
+            version = {name: getattr(edition.version, name) for name in _OF_VERSION} | {"changes": report.changes}
+            version |= {"test": asdict(stored_test), "dev": stored_dev and asdict(stored_dev)}
         leases.finish(
             lease,
-            plan={"version": version, "edition": _fields(edition, _OF_EDITION)},
+            plan={"version": version, "edition": scoring_of(edition), "source": _source_of(draft)},
             report=asdict(report) | told,
             problems=[asdict(each) for each in (*warnings, *report.warnings)],
         )
@@ -110,44 +96,15 @@ def _report(
         delete_unused_sets([*digests.values(), draft.test_digest, draft.dev_digest])
 
 
+def _source_of(draft: Draft) -> dict[str, Any] | None:
+    if not draft.test_file:
+        return None
+    with files.local_path(draft.test_file) as path:
+        return asdict(Source(draft.chosen_fields, list(checksums_in(path))))
+
+
 def _step(lease: leases.Lease[Draft], number: int, **fields: Any) -> None:
     leases.update(lease, step=_STEPS[number], progress=number / len(_STEPS), waiting_for="", **fields)
-
-
-@dataclass
-class Reader:
-    """Gathers the problems of both files, so that one upload finds them all."""
-
-    scorer: Scorer
-    problems: list[Problem] = field(default_factory=list)
-    readings: dict[str, Reading] = field(default_factory=dict)
-    paths: list[str] = field(default_factory=list)
-    reworded: Callable[[str], str] = in_a_form
-
-    def told(self) -> dict[str, Any]:
-        """`paths` are offered to the organiser who chooses fields."""
-        return {"readings": [(what, asdict(each)) for what, each in self.readings.items()], "paths": self.paths}
-
-    @collector_paused()
-    def read(self, path: Path, what: str, fields: Fields = ()) -> Dataset | None:
-        dataset = None
-        try:
-            read = dataset_in(self.scorer, path, fields, settings.LIMITS)
-            dataset, found, self.readings[what] = read.dataset, read.warnings, read.reading
-            self.paths += read.reading.left_out
-        except BadInput as bad:
-            found = bad.problems
-            self.paths += [each.path for each in bad.candidates] if isinstance(bad, Undecided) else []
-        for each in found:
-            where = ", ".join(filter(None, (what, each.where)))
-            self.problems.append(replace(each, message=self.reworded(each.message), where=where))
-        return dataset
-
-    def read_noting_rest(self, path: Path, what: str, fields: Fields) -> Dataset | None:
-        dataset = self.read(path, what, fields)
-        if left_out := dataset and self.readings[what].left_out:
-            self.problems.append(warning(f"These fields are left out: {', '.join(map(quote, left_out))}.", what))
-        return dataset
 
 
 def _read_sets(
@@ -219,44 +176,3 @@ def _kept_dev(draft: Draft, scorer: Scorer, before: DatasetVersion | None) -> St
     if draft.drop_dev or not (before and before.dev_digest and before.scorer_name == scorer.name):
         return None
     return StoredSet(before.dev_digest, before.dev_size, load_items(before.dev_digest).questions.digest())
-
-
-def edition_of(draft: Draft, scorer: Scorer, test: StoredSet, dev: StoredSet | None) -> Edition:
-    """Neither it nor its version is saved."""
-    base = draft.base
-    labels_public = _chosen(draft.labels_public, bool(base and base.version.labels_public))
-    version = DatasetVersion(
-        track=draft.track,
-        scorer_name=scorer.name,
-        test_digest=test.digest,
-        test_size=test.size,
-        questions_digest=test.questions_digest,
-        dev_digest=dev.digest if dev else "",
-        dev_size=dev.size if dev else 0,
-        labels_public=labels_public,
-        questions_public=labels_public or _chosen(draft.questions_public, bool(base and base.version.questions_public)),
-    )
-    if base and base.version.scorer_name != scorer.name and not (draft.test_file or draft.program_request):
-        raise BadInput("The track has changed to another task since this draft was begun.")
-    options = _chosen(draft.options, base.scorer.settings if base else {})
-    private_percent = _chosen(draft.private_percent, base.private_percent if base else 0)
-    metric = _chosen(draft.chosen_metric, base.chosen_metric if base else "")
-    sub_tracks = _chosen(draft.sub_tracks, base.sub_tracks if base else "")
-    macro_average = _chosen(draft.macro_average, base.macro_average if base else "")
-    edition = draft_edition(version, options, private_percent, metric, sub_tracks, macro_average)
-    kept = base if base and base.version.scorer_name == scorer.name else edition
-    edition.program_file = draft.program_file or kept.program_file
-    edition.example_file = draft.example_file or kept.example_file
-    return edition
-
-
-def _chosen(asked: Any, otherwise: Any) -> Any:
-    return otherwise if asked is None else asked
-
-
-def content_of(version: DatasetVersion) -> dict[str, Any]:
-    return _fields(version, (*_OF_VERSION, "test_digest", "dev_digest"))
-
-
-def _fields(row: object, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in names}

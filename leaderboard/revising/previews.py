@@ -126,15 +126,8 @@ def movements(current: Edition, edition: Edition) -> list[Movement]:
         ]
         changed = [move for move in moves if move.is_change]
         if moves:
-            metrics = current.ranked_by, edition.ranked_by
-            found.append(
-                Movement(
-                    ", ".join(filter(None, [labels.get(cohort, cohort), name])),
-                    *metrics,
-                    changed,
-                    len(moves) - len(changed),
-                )
-            )
+            title = ", ".join(filter(None, [labels.get(cohort, cohort), name]))
+            found.append(Movement(title, current.ranked_by, edition.ranked_by, changed, len(moves) - len(changed)))
     return found
 
 

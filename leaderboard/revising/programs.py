@@ -1,7 +1,6 @@
 """A draft that brings a scoring program, or changes what one is given: it is tried on the example submission."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -34,6 +33,7 @@ from leaderboard.evaluating.programs import run_on, scorer_of, stored_program
 from leaderboard.evaluating.run_records import observing
 from leaderboard.queue import leases
 from leaderboard.revising.models import Draft
+from leaderboard.revising.places import about
 from leaderboard.submissions.bundles import conditions_of, supply_of
 
 NAMES_SHOWN = 30
@@ -53,7 +53,7 @@ class Trial:
 
 
 def try_program(lease: leases.Lease[Draft]) -> Trial:
-    """Raises `BadInput`, once the draft's report has what there is to see."""
+    """Raises `BadInput`. If the program ran and failed, its log is put in the draft's report first."""
     draft = lease.job
     base = draft.base if draft.base and draft.base.program_file else None
     if not (base or (draft.program_file and draft.test_file)):
@@ -61,7 +61,7 @@ def try_program(lease: leases.Lease[Draft]) -> Trial:
     asked = (base.settings if base else {"minutes": DEFAULT_MINUTES, "metrics": []}) | draft.program_request
     leases.update(lease, step="Reading the files and finding the program's packages", report={})
     test, dev = _test_set(draft, base, asked), _set_in(draft, "dev", "dev set")
-    with _about("scoring program"):
+    with about("scoring program"):
         program = stored_program(draft.program_file or (base.program_file if base else ""))
         command, digest = program.command(), digest_of(program.files)
         named = draft.program_request.get("packages", ())
@@ -82,11 +82,14 @@ def try_program(lease: leases.Lease[Draft]) -> Trial:
         else:
             raise BadInput("Give an example submission, or declare the metrics.")
     except Unscored as failure:
+        # A Codabench bundle's sample is often out of date, and its columns already name the metrics.
         if not (chosen.get("codabench") and metrics):
             leases.update(lease, report={"trial": told | _listed(program, test, example, dev)})
             raise BadInput(str(failure)) from None
         ending = told["log"].strip().rpartition("\n")[2][-300:]
-        doubts.append(f"The example submission was not scored. {failure}" + (f" Its log ends: {ending}" * bool(ending)))
+        doubts.append(f"The example submission was not scored. {failure}")
+        if ending:
+            doubts[-1] += f" Its log ends: {ending}"
         example = {}
     dev = dev and replace(dev, reference_files=named_like(dev.reference_files, test.reference_files))
     chosen |= {"metrics": metrics, "expected": sorted(example), "public_files": bool(test.public_files)}
@@ -103,7 +106,10 @@ def _tried(
     metrics: Sequence[Mapping[str, Any]],
     told: dict[str, Any],
 ) -> tuple[Dataset, Files, list[dict[str, Any]]]:
-    """The set, the results and the metrics as the example shows them to be. It fills `told`, or raises `Unscored`."""
+    """Score the example, and return the set, the result files and the metrics as learnt from that run.
+
+    The log and the scores are added to `told`. Raises `Unscored`.
+    """
     leases.update(lease, step="Trying the program on the example")
     as_given, ran = chosen.get("codabench"), ""
     if (ingestion := chosen.get("ingestion")) and is_code(example):
@@ -113,7 +119,7 @@ def _tried(
         check_ended_well(output.outcome, "ingestion")
         example = output.files
     run, reference = partial(run_on, lease, lease.job.track, program, chosen), test.reference_files
-    with _about("scoring program"):
+    with about("scoring program"):
         placed = (reference, example, run(reference, example)) if as_given else first_trial(run, reference, example)
     reference, example, output = placed
     log = (ran + output.outcome.log)[-LOG_SHOWN:]
@@ -138,7 +144,7 @@ def _listed(program: Program, test: Dataset, example: Files, dev: Dataset | None
 
 
 def _ingestion(lease: leases.Lease[Draft], base: Edition | None, test: Dataset) -> dict[str, Any]:
-    with _about("ingestion program"):
+    with about("ingestion program"):
         ingestion_command(program := Program(test.ingestion_files))
         pins = base.ingestion["packages"] if base and not lease.job.ingestion_file else _pins(lease, program)
     public = bool(test.input_files) and set(test.input_files.values()) <= set(test.public_files.values())
@@ -147,7 +153,7 @@ def _ingestion(lease: leases.Lease[Draft], base: Edition | None, test: Dataset) 
 
 def _ingested(lease: leases.Lease[Draft], test: Dataset, pins: Sequence[str], code: Files) -> Output:
     track = lease.job.track
-    with _about("example submission"), files.scratch_folder() as folder:
+    with about("example submission"), files.scratch_folder() as folder:
         write_files(code, folder / "code")
         with ingestion_for(lease, track, test, pins, folder / "code") as (program, _):
             return run_ingestion(program, test.input_files, folder / "code", conditions_of(track), observing(lease))
@@ -159,18 +165,10 @@ def _pins(lease: leases.Lease[Draft], program: Program, named: Sequence[str] = (
     return list(pinned(named or program.requirements(supply), supply, observing(lease)))
 
 
-@contextmanager
-def _about(what: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as bad:
-        raise BadInput(replace(p, where=", ".join(filter(None, (what, p.where)))) for p in bad.problems) from None
-
-
 def _uploaded(draft: Draft, part: str, what: str) -> Files:
     if not (name := getattr(draft, f"{part}_file")):
         return {}
-    with _about(what), files.local_path(name) as path:
+    with about(what), files.local_path(name) as path:
         return read_files(path, draft.program_request["names"][part], settings.LIMITS)
 
 

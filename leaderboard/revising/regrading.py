@@ -82,9 +82,9 @@ def follow(actor: User | None, track: Track, private_percent: int | None = None,
 
 
 def _pass_on(actor: User | None, track: Track, edition: Edition, former: Edition | None) -> None:
-    """After a phase has switched from `former` to `edition`."""
-    models = live_editions(previous) if track.keeps_test_set and (previous := track.previous_phase) else []
-    if track.keeps_test_set and not any(same_sets(model.version, edition.version) for model in models):
+    """A phase has switched from `former` to `edition`: note if it has left the phase before, and update the next."""
+    followed = live_editions(previous) if track.keeps_test_set and (previous := track.previous_phase) else []
+    if track.keeps_test_set and not any(same_sets(each.version, edition.version) for each in followed):
         audit.apply(track, {"keeps_test_set": False})
         audit.record(actor, track.benchmark, f"{track.full_title} now has a test set of its own.")
     if (following := track.next_phase) and following.keeps_test_set:
@@ -119,7 +119,7 @@ def _in_the_running(edition: Edition) -> QuerySet[Submission]:
 
 @transaction.atomic
 def update_preview(track: Track) -> None:
-    """After reported entries have changed. No worker brings those to the edition that is being prepared."""
+    """Copy changed reported entries into the edition that is being prepared. They are not jobs, so no worker does."""
     for edition in lock_track(track.pk).editions.filter(state=Edition.State.PREPARING):
         _catch_up(edition)
 
@@ -205,7 +205,7 @@ def switch(actor: User | None, edition: Edition, *, leaving: int | None = None) 
 
 
 def _end_overtaken(edition: Edition) -> None:
-    """Uploads that have no scores yet, and answer other questions than the board now asks, get their slots back."""
+    """Cancel the ungraded uploads that answer the old questions, which gives their quota back."""
     waiting = Evaluation.objects.filter(UNGRADED, edition__track=edition.track_id, state__in=PENDING)
     overtaken = waiting.exclude(submission__in=edition.evaluations.values("submission"))
     reason = error("The track's questions changed before this was graded. It used no quota. Download the new ones.")
@@ -249,7 +249,7 @@ def discard(actor: User | None, edition: Edition) -> None:
 
 
 def switch_those_ready() -> None:
-    """No organiser approves the editions that an import began, so one that lost an entry by our fault stays."""
+    """Switch to the editions that need no approval. One in which the site failed to grade an entry waits."""
     for edition in Edition.objects.filter(state=Edition.State.PREPARING, switch_when_ready=True):
         if not (outstanding(edition).exists() or edition.evaluations.filter(fault=Fault.SITE).exists()):
             pair_leaders(edition)

@@ -95,7 +95,7 @@ def report_on(edition: Edition, base: Edition | None, new_test: Dataset | None) 
 
 
 def relabellings(scorer: Scorer, after: Dataset, earlier: Scorer, before: Dataset, ids: list[str]) -> list[Sample]:
-    """The first of those whose label has changed."""
+    """The first few of `ids`, each with its old and its new label."""
     return [_sample(scorer, after.by_id[key], _label(earlier, before.by_id[key])) for key in ids[:RELABELLED_SHOWN]]
 
 
@@ -168,9 +168,8 @@ def _share_warnings(edition: Edition, base: Edition | None) -> list[Problem]:
     scored = Evaluation.objects.filter(edition__track=edition.track).exclude(UNGRADED)
     earlier = Edition.objects.filter(pk__in=scored.values("edition"), state=Edition.State.PUBLISHED)
     probed: set[str] = set()
-    for each in (
-        {(each.version.test_digest, each.private_percent): each for each in earlier}.values() if private else []
-    ):
+    distinct = {(each.version.test_digest, each.private_percent): each for each in earlier} if private else {}
+    for each in distinct.values():
         probed |= (private & load_items(each.version.test_digest).by_id.keys()) - _private_ids(each)
     if probed:
         message = f"{counted(len(probed), 'item')} of the private share counted in public scores before."
@@ -181,10 +180,8 @@ def _share_warnings(edition: Edition, base: Edition | None) -> list[Problem]:
 
 
 def _entry_warnings(edition: Edition) -> list[Problem]:
-    track = edition.track
-    if not (track.edition and track.submissions.exists()) or asks_same_questions(
-        track.edition.version, edition.version
-    ):
+    track, current = edition.track, edition.track.edition
+    if not (current and track.submissions.exists()) or asks_same_questions(current.version, edition.version):
         return []
     return [
         warning(

@@ -24,10 +24,8 @@ from leaderboard.catalogue.applying.staging import staged
 from leaderboard.catalogue.file.folders import Folder
 from leaderboard.catalogue.file.reading import read_folder
 from leaderboard.catalogue.plans import Plan
-from leaderboard.catalogue.specs import BenchmarkSpec
+from leaderboard.catalogue.specs import TEXTS, BenchmarkSpec
 from leaderboard.queue import leases
-
-_TEXTS = ("title", "summary", "description", "rules", "citation", "is_sample")
 
 
 def apply_folder(folder: Path, actor: User | None = None, *, dry_run: bool = False, yes: bool = False) -> Plan:
@@ -51,18 +49,22 @@ def apply(
     """
     check_may_apply(actor, spec.slug)
     try:
-        with staged(spec, lease) as stage, transaction.atomic():
-            run = _begin(spec, actor)
-            stage.renew()
-            rows = tracks.match_rows(run)
-            if not spec.imported:
-                materials.settle(run, rows, stage)
-            tracks.settle(run, rows, stage)
-            foreseen = shown is None or run.plan.outline <= shown.outline
-            run.plan.applied = not dry_run and foreseen and (yes or run.plan.risks.keys() <= set(confirmed))
-            if lease:
-                leases.update(lease, progress=None)
-            transaction.set_rollback(not run.plan.applied)
+        with staged(spec, lease) as stage:
+            with transaction.atomic():
+                run = _begin(spec, actor)
+                stage.restore_missing()
+                rows = tracks.match_rows(run)
+                if not spec.imported:
+                    materials.settle(run, rows, stage)
+                tracks.settle(run, rows, stage)
+                foreseen = shown is None or run.plan.outline <= shown.outline
+                run.plan.applied = not dry_run and foreseen and (yes or run.plan.risks.keys() <= set(confirmed))
+                if lease:
+                    # This raises if the job was dropped meanwhile, and so undoes everything.
+                    leases.update(lease, progress=None)
+                transaction.set_rollback(not run.plan.applied)
+            if run.plan.applied:
+                stage.remember_sources(run.benchmark, [each["where"] for each in run.plan.reports])
     except BrokenScorer as broken:
         raise BadInput(str(broken)) from None
     return run.plan
@@ -78,15 +80,16 @@ def check_may_apply(actor: User | None, slug: str) -> None:
 
 
 def _begin(spec: BenchmarkSpec, actor: User | None) -> Run:
-    fields = {name: getattr(spec, name) for name in _TEXTS} | {"links": list(map(asdict, spec.links)), **spec.fields}
+    fields = {name: getattr(spec, name) for name in TEXTS} | {"links": list(map(asdict, spec.links)), **spec.fields}
     benchmark, is_new = Benchmark.objects.get_or_create(slug=spec.slug, defaults=fields)
     benchmark = organising.lock_benchmark(benchmark)
-    list(benchmark.tracks.select_for_update(no_key=True))
+    list(benchmark.tracks.select_for_update(no_key=True))  # Locks every track.
     run = Run(spec, actor, benchmark, is_new)
     if is_new:
         organising.check_no_lookalike(Benchmark.objects.all(), spec.slug)
         benchmark.organisers.add(*filter(None, [actor]))
         audit.record(actor, benchmark, f"{'Imported' if spec.imported else 'Created'} the benchmark.")
+    # Someone else may have taken the address while the files were being stored.
     check_may_apply(actor, spec.slug)
     if not spec.imported:
         organising.change_benchmark(actor, benchmark, fields)

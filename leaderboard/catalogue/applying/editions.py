@@ -17,11 +17,11 @@ from leaderboard.benchmarks.models import DatasetVersion, Edition, ReferenceRow,
 from leaderboard.catalogue.applying import past_entries
 from leaderboard.catalogue.applying.runs import Run
 from leaderboard.catalogue.applying.staging import Data
-from leaderboard.catalogue.specs import TrackSpec
+from leaderboard.catalogue.specs import PublishedResult, TrackSpec
 from leaderboard.endpoints.consent import confirm, to_judge
 from leaderboard.revising import regrading
+from leaderboard.revising.drafted_editions import content_of, edition_of
 from leaderboard.revising.drafts import latest_edition
-from leaderboard.revising.jobs import content_of, edition_of
 from leaderboard.revising.judge_names import checked_options
 from leaderboard.revising.reported_boards import set_reported_board
 from leaderboard.revising.reports import report_on
@@ -38,14 +38,14 @@ def settle(run: Run, spec: TrackSpec, row: Track, data: Data) -> None:
         edition = set_reported_board(run.actor, row, spec.settings)
     else:
         edition = _settle_edition(run, spec, _wanted(run, spec, row, data, base), data, base)
-    # Of a first edition, the report tells the rest.
-    run.note(spec.segment, None if base else 1)
+    # A first edition's report says more than its log does, so the plan has one line of that at most.
+    run.note(spec.segment, most=None if base else 0 if run.is_new else 1)
     _settle_references(run, past_entries.settle(run, spec, edition), edition)
     run.note(spec.segment)
 
 
 def _settle_import(spec: TrackSpec, edition: Edition, data: Data, base: Edition | None) -> None:
-    """Nobody is there to confirm anything, and cited results come with a version, so that no edit of them is undone."""
+    """An import asks for no confirmation. It replaces cited results only with a new version, so edits to them last."""
     if base and _is_same(base, edition):
         return
     row = edition.track
@@ -69,7 +69,7 @@ def _settle_edition(run: Run, spec: TrackSpec, edition: Edition, data: Data, bas
         return row.edition
     if base and _is_same(base, edition):
         edition = base
-    # The report still warns of them, but a new benchmark has hidden nothing yet.
+    # A new benchmark has hidden nothing yet, and an edition that is due to switch was confirmed before.
     if not (run.is_new or edition.switch_when_ready):
         run.risk(spec.segment, given_away(edition))
     if edition.pk is None:
@@ -80,21 +80,20 @@ def _settle_edition(run: Run, spec: TrackSpec, edition: Edition, data: Data, bas
         regrading.prepare(run.actor, edition)
     run.confirming(spec.segment, partial(confirm, run.actor, to_judge(edition)))
     if edition.state == Edition.State.PREPARING:
-        _have_switched(run, spec, edition)
+        _ask_for_switch(run, spec, edition)
     return edition
 
 
 def _wanted(run: Run, spec: TrackSpec, row: Track, data: Data, base: Edition | None) -> Edition:
-    """Neither it nor its version is saved."""
+    """The edition that the spec describes. Neither it nor its version is saved."""
     draft, scorer = data.draft, get_scorer(spec.scorer)
     draft.track, draft.base = row, None
     if not spec.program:
         # An option that is newer than the edition keeps its earlier value, so that an upgrade grades nothing again.
         stored = base.settings if base and base.version.scorer_name == spec.scorer else None
         older = {each.key: each.earlier for each in scorer.options if stored is not None and each.key not in stored}
-        draft.options = _options(
-            run, row, spec.scorer, {k: v for k, v in older.items() if v is not None} | dict(spec.settings)
-        )
+        older = {key: value for key, value in older.items() if value is not None}
+        draft.options = _options(run, row, spec.scorer, older | dict(spec.settings))
     edition = edition_of(draft, scorer, data.test, data.dev)
     if draft.chosen_metric not in (None, edition.chosen_metric) and not run.spec.imported:
         known = ", ".join(each.key for each in edition.score_metrics)
@@ -122,7 +121,7 @@ def _is_same(present: Edition, wanted: Edition) -> bool:
 
 
 def _report(run: Run, spec: TrackSpec, edition: Edition, base: Edition | None, data: Data) -> dict[str, int]:
-    """Adds it to the plan, and says how many test items change."""
+    """Add the edition's report to the plan, and return the counts of changed test items."""
     new_test = data.whole if base is None or base.version.test_digest != data.test.digest else None
     report = report_on(edition, base, new_test)
     run.plan.reports.append(
@@ -153,7 +152,7 @@ def _add_version(
     )
 
 
-def _have_switched(run: Run, spec: TrackSpec, edition: Edition) -> None:
+def _ask_for_switch(run: Run, spec: TrackSpec, edition: Edition) -> None:
     """Workers switch the board when it is graded again, unless more entries are left behind than were confirmed."""
     left = regrading.left_behind(edition).count()
     if edition.track.is_frozen:
@@ -178,15 +177,19 @@ def _settle_references(run: Run, spec: TrackSpec, edition: Edition) -> None:
         if same := next((row for row in spare if not audit.differing(row, fields)), None):
             spare.remove(same)
             continue
-        metrics = {each.key: each for each in edition.score_metrics}
-        for key, value in () if result.test_digest else result.scores.items():
-            if key in metrics and not metrics[key].allows(value):
-                raise BadInput(error(f"{key} must be {metrics[key].allowed}.", f"reference {quote(result.system)}"))
-        if not (result.test_digest or result.scores.keys() & metrics.keys()):
-            raise BadInput(
-                error(f"Give a score, by its key: {', '.join(metrics)}.", f"reference {quote(result.system)}")
-            )
+        # One that was cited for an earlier version may have that version's metrics.
+        if not result.test_digest:
+            _check_scores(result, edition)
         edition.track.references.create(**{"test_digest": edition.version.test_digest} | fields)
         audit.record(run.actor, run.benchmark, f"Added the reference row {result.system} to {edition.track.title}.")
     for row in spare:
         references.remove_reference(run.actor, row)
+
+
+def _check_scores(result: PublishedResult, edition: Edition) -> None:
+    metrics, where = {each.key: each for each in edition.score_metrics}, f"reference {quote(result.system)}"
+    if not result.scores.keys() & metrics.keys():
+        raise BadInput(error(f"Give a score, by its key: {', '.join(metrics)}.", where))
+    for key, value in result.scores.items():
+        if key in metrics and not metrics[key].allows(value):
+            raise BadInput(error(f"{key} must be {metrics[key].allowed}.", where))

@@ -9,7 +9,7 @@ from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, Tr
 
 @dataclass(frozen=True)
 class Holding:
-    """What a track or phase shows of its test set, now or as soon as it opens."""
+    """What a track or phase shows of its test set. `questions` and `labels` are as they will be once it is open."""
 
     track: Track
     version: DatasetVersion
@@ -37,7 +37,7 @@ def holdings(benchmark: Benchmark) -> list[Holding]:
 
 
 def exposures(edition: Edition, held: list[Holding]) -> dict[str, str]:
-    """Under the keys that `safeguards.given_away` has for the same things."""
+    """Warnings, under the keys of `safeguards.given_away`, so that the plan has each risk once."""
 
     def sharing(digest: str) -> list[Holding]:
         # A program's items are only ids, which say nothing of their content.
@@ -53,16 +53,16 @@ def exposures(edition: Edition, held: list[Holding]) -> dict[str, str]:
     releases = new.track.releases_labels and not any(each.track.releases_labels for each in same)
     if (new.labels or releases) and not any(each.labels for each in same):
         found["labels"] = f"It gives out labels that are hidden in {same[0].title}."
-    if new.questions > max(each.questions for each in same) or new.questions_now > max(
-        each.questions_now for each in same
-    ):
+    wider = all(new.questions > each.questions for each in same)
+    if wider or all(new.questions_now > each.questions_now for each in same):
         found["questions"] = f"More people can download its questions, which are in the test set of {same[0].title}."
-    if all(each.track.slug != new.track.slug for each in same) and (guarded := [e for e in same if _tells(new, e)]):
+    guarded = [each for each in same if _shows_more(new, each)]
+    if guarded and all(each.track.slug != new.track.slug for each in same):
         found["scores"] = f"It shows scores or slices that {guarded[0].title} holds back, on some of the same items."
     return found
 
 
-def _tells(new: Holding, other: Holding) -> bool:
+def _shows_more(new: Holding, other: Holding) -> bool:
     """Whether teams learn more in `new` than a contest that is still running lets them."""
     if other.labels or (other.track.is_closed and not other.track.awaits_reveal):
         return False

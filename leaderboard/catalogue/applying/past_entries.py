@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from leaderboard.benchmarks.models import Edition
-from leaderboard.catalogue.applying.runs import Run, about
+from leaderboard.catalogue.applying.runs import Run
 from leaderboard.catalogue.past_boards import past_board_in
 from leaderboard.catalogue.specs import PublishedResult, TrackSpec
+from leaderboard.revising.places import about
 from leaderboard.submissions.reported import add_past_entries, citation_of
 
 _LISTED = 10

@@ -1,13 +1,10 @@
 """One pass over a spec, which gathers its plan as the changes are made."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
 from difflib import SequenceMatcher
 
 from django.db.models import Max
 
-from grading.problems import BadInput
 from grading.reading.report import counted
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks.models import Benchmark
@@ -22,6 +19,7 @@ class Run:
     def __init__(self, spec: BenchmarkSpec, actor: User | None, benchmark: Benchmark, is_new: bool) -> None:
         self.spec, self.actor, self.benchmark, self.is_new = spec, actor, benchmark, is_new
         self.plan = Plan(spec.slug)
+        self._first_with: dict[tuple[str, ...], str] = {}
         self._noted = benchmark.events.aggregate(last=Max("pk", default=0))["last"]
 
     def note(self, where: str = "", most: int | None = None) -> None:
@@ -30,6 +28,9 @@ class Run:
         self._noted = events[-1].pk if events else self._noted
         for event in events[:most]:
             details = [_detail(name, *values) for name, values in event.changes.items()]
+            # Tracks that share their defaults would otherwise repeat the same rules dozens of times.
+            if len(details) > 1 and (first := self._first_with.setdefault(tuple(details), where)) != where:
+                details = [f"as for {first or self.spec.slug}"]
             self.plan.changes.append({"where": where, "action": event.action, "details": details})
 
     def risk(self, where: str, risks: Mapping[str, str]) -> None:
@@ -43,15 +44,6 @@ class Run:
         except Unconfirmed as unconfirmed:
             self.risk(where, unconfirmed.disclosures)
             change(unconfirmed.disclosures)
-
-
-@contextmanager
-def about(where: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as bad:
-        places = ((each, ", ".join(filter(None, (where, each.where)))) for each in bad.problems)
-        raise BadInput(replace(each, where=place) for each, place in places) from None
 
 
 def _detail(name: str, before: str, after: str) -> str:

@@ -1,7 +1,6 @@
 """The slow part of applying a spec: storing its sets and files, and trying its programs. What is unused is deleted."""
 
-import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -20,18 +19,20 @@ from leaderboard import files
 from leaderboard.benchmarks import hosting, images
 from leaderboard.benchmarks.datasets import StoredSet, is_stored, store_set
 from leaderboard.benchmarks.models import Benchmark, DatasetVersion, Edition, HostedFile, Image, Track
-from leaderboard.catalogue.applying.runs import about
 from leaderboard.catalogue.applying.trials import trial_of
 from leaderboard.catalogue.file.folders import files_in
+from leaderboard.catalogue.hosted_copies import copies_in
 from leaderboard.catalogue.specs import BenchmarkSpec, TrackSpec
 from leaderboard.queue import leases
 from leaderboard.revising import drafts
 from leaderboard.revising.models import Draft
+from leaderboard.revising.places import about
+from leaderboard.revising.sources import Source, checksums_in, remember
 
 
 @dataclass(frozen=True)
 class Data:
-    """A track's stored sets. `draft` is never saved, and `told` is for the report."""
+    """A track's sets, as read and as stored. `draft` is never saved, and `told` is added to the track's report."""
 
     draft: Draft
     whole: Dataset
@@ -51,6 +52,9 @@ class Stage:
     """By the track's `segment`."""
     hosted: dict[str, str] = field(default_factory=dict)
     """Each hosted file's stored name."""
+    copies: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each hosted file that is new or changed, the warning if it gives out hidden labels."""
+    _checksums: dict[Path, list[str]] = field(default_factory=dict)
     _sets: dict[object, StoredSet] = field(default_factory=dict)
     _programs: dict[str, Data] = field(default_factory=dict)
 
@@ -72,11 +76,32 @@ class Stage:
             images.check_image(name, path)
         for each in self.spec.files:
             hosting.check_file(each.name, each.path)
-            same = HostedFile.objects.filter(benchmark__slug=self.spec.slug, sha256=sha256_of(each.path)).first()
-            self.hosted[each.name] = same.file if same else self.if_used(hosting.keep_file(each.path))
+            same = HostedFile.objects.filter(benchmark__slug=self.spec.slug, sha256=sha256_of(each.path))
+            stored = same.values_list("file", flat=True).first()
+            self.hosted[each.name] = stored or self.delete_if_unused(hosting.keep_file(each.path))
+            if not same.filter(name=each.name).exists():
+                hiding = (track for track in self.spec.tracks if not track.labels_public)
+                hidden = {track.segment: self._test_checksums(track) for track in hiding}
+                self.copies[each.name] = copies_in(each.path, each.name, hidden)
 
-    def renew(self) -> None:
-        """With the benchmark locked. Another run with the same files may have deleted them as it ended."""
+    def remember_sources(self, benchmark: Benchmark, segments: Collection[str]) -> None:
+        """So that the console knows the files and fields of these tracks, as it does for its own uploads."""
+        for track in self.spec.tracks:
+            if track.segment in segments:
+                data = self.data[track.segment]
+                source = Source(data.draft.chosen_fields, self._test_checksums(track))
+                remember(benchmark.pk, data.test.digest, source)
+
+    def _test_checksums(self, track: TrackSpec) -> list[str]:
+        """The checksums of its test files. Phases that share them have them read once."""
+        if (path := track.test_path) is None:
+            return []
+        if path not in self._checksums:
+            self._checksums[path] = [checksum for file in files_in(path) for checksum in checksums_in(file)]
+        return self._checksums[path]
+
+    def restore_missing(self) -> None:
+        """Store again what another run on the same files has deleted as it ended. The benchmark must be locked."""
         for data in self.data.values():
             for dataset, stored in ((data.whole, data.test), (data.whole_dev, data.dev)):
                 if dataset is not None and stored and not is_stored(stored.digest):
@@ -85,7 +110,7 @@ class Stage:
             if not files.exists(self.hosted[each.name]):
                 hosting.keep_file(each.path)
 
-    def if_used(self, name: str) -> str:
+    def delete_if_unused(self, name: str) -> str:
         """A hosted file or an image is deleted at the end, unless a row then names it."""
         self.tidying.callback(_delete_unused, name)
         return name
@@ -95,9 +120,8 @@ class Stage:
         self.tidying.callback(drafts.delete_files, draft)
         for part, path in spec.program.parts.items():
             with about(part):
-                # An edition goes on naming these two.
-                setattr(draft, f"{part}_file", _keep("programs" if part in ("program", "example") else "drafts", path))
-        names = {part: path.name + ".zip" * path.is_dir() for part, path in spec.program.parts.items()}
+                setattr(draft, f"{part}_file", _keep(part, path))
+        names = {part: f"{path.name}.zip" if path.is_dir() else path.name for part, path in spec.program.parts.items()}
         draft.program_request = {**spec.program.request, "names": names}
         draft.track, draft.base = Track(**spec.rules), self._base(spec)
         trial = trial_of(draft, self.lease)
@@ -146,15 +170,15 @@ def sha256_of(path: Path) -> str:
         return files.hash_of(content)
 
 
-def _keep(kind: str, path: Path) -> str:
+def _keep(part: str, path: Path) -> str:
     if sum(each.stat().st_size for each in files_in(path)) > (limit := settings.LIMITS.predictions_bytes):
         raise BadInput(f"It is larger than {describe_size(limit)}, which is the limit.")
     if path.is_file():
-        return files.keep(f"{kind}/{uuid.uuid4()}", path)
+        return drafts.keep_part(part, path)
     with files.scratch_folder() as folder:
         with (folder / "packed").open("wb") as out:
             zip_files(read_files(path), out)
-        return files.keep(f"{kind}/{uuid.uuid4()}", folder / "packed")
+        return drafts.keep_part(part, folder / "packed")
 
 
 def _delete_unused(name: str) -> None:

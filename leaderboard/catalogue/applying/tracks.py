@@ -12,10 +12,11 @@ from leaderboard.benchmarks.giveaways import cautions
 from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue.applying import editions
 from leaderboard.catalogue.applying.exposures import exposures, holdings
-from leaderboard.catalogue.applying.runs import Run, about
+from leaderboard.catalogue.applying.runs import Run
 from leaderboard.catalogue.applying.staging import Stage
 from leaderboard.catalogue.specs import TrackSpec
 from leaderboard.revising.drafts import latest_edition
+from leaderboard.revising.places import about
 
 _QUOTAS = ("daily_quota", "total_quota")
 _NAMES = ("slug", "title", "phase")
@@ -27,7 +28,7 @@ def match_rows(run: Run) -> dict[str, Track]:
     for slug, specs in _by_track(run):
         present = {row.phase: row for row in run.benchmark.tracks.filter(slug=slug).order_by("position")}
         if present and ("" in present) != (not specs[0].phase):
-            present = _across(present, specs)
+            present = _kept_board(present, specs)
         for spec in specs:
             rows[spec.segment] = present.get(spec.phase) or _create(run, spec)
     return rows
@@ -37,7 +38,7 @@ def _by_track(run: Run) -> list[tuple[str, list[TrackSpec]]]:
     return [(slug, list(specs)) for slug, specs in groupby(run.spec.tracks, lambda each: each.slug)]
 
 
-def _across(present: dict[str, Track], specs: list[TrackSpec]) -> dict[str, Track]:
+def _kept_board(present: dict[str, Track], specs: list[TrackSpec]) -> dict[str, Track]:
     """A track that gains or loses its phases keeps one board: the first that has the same test set, or the first."""
     pairs = [(spec, row) for spec in specs for row in present.values()]
     same = (pair for pair in pairs if pair[1].edition and pair[1].edition.version.test_digest == pair[0].test.digest())
@@ -65,7 +66,7 @@ def _fields(spec: TrackSpec, row: Track) -> dict[str, Any]:
     has_data = spec.scorer or spec.phase or row.edition
     state = row.state if row.state == Track.State.CLOSED else Track.State.OPEN if has_data else Track.State.DRAFT
     fields = {"title": spec.title, "description": spec.description, "state": state, **spec.rules}
-    # Closing a phase by hand ended it at that moment, and the next one began.
+    # Closing a phase by hand set its closing time and opened the next one. The file's later time must not undo that.
     ahead = fields.get("closes_at") is None or fields["closes_at"] > timezone.now()
     if ahead and row.phase and row.state == fields["state"] == Track.State.CLOSED and row.next_phase:
         del fields["closes_at"]
@@ -110,7 +111,7 @@ def _settle_track(run: Run, slug: str, specs: dict[Track, TrackSpec], stage: Sta
     for position, (row, spec) in enumerate(specs.items()):
         # Each phase gets its edition from the spec, so none must follow the one before it meanwhile.
         Track.objects.filter(pk=row.pk).update(position=position, keeps_test_set=False)
-        # Hidden labels need their quota first, whereas only public ones let it be lifted.
+        # Hidden labels need a quota, so one is set before the data changes, and lifted only afterwards.
         if limits := audit.differing(row, {name: spec.rules[name] for name in _QUOTAS if spec.rules[name] is not None}):
             audit.apply(row, {name: new for name, (_, new) in limits.items()})
             audit.record(run.actor, run.benchmark, f"Changed the quota of {row.full_title}.", limits)
@@ -123,7 +124,7 @@ def _settle_track(run: Run, slug: str, specs: dict[Track, TrackSpec], stage: Sta
     with about(f"track {slug}"):
         asked = {row: _fields(spec, row) for row, spec in specs.items()}
         run.confirming(slug, partial(organising.change_phases, run.actor, asked))
-    run.note(slug, 0 if run.is_new else None)
+    run.note(slug, most=0 if run.is_new else None)
     Track.objects.filter(pk__in=[row.pk for row, spec in specs.items() if spec.keeps_test_set]).update(
         keeps_test_set=True
     )

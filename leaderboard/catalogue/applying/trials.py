@@ -26,8 +26,8 @@ _LOG_LINES = 15
 
 
 @dataclass(frozen=True)
-class _Lent(leases.Lease[Draft]):
-    """The trial tells its steps to the application's row, and stops when that is dropped."""
+class _BorrowedLease(leases.Lease[Draft]):
+    """A lease for an unsaved draft. It writes to the application's row, and is lost when that is dropped."""
 
     lender: leases.Lease[Application]
 
@@ -44,7 +44,7 @@ def trial_of(draft: Draft, lease: leases.Lease[Application] | None) -> Trial:
     wanted = read_requirements("\n".join(draft.program_request["packages"]).encode(), set())
     asked.program_request = draft.program_request | {"packages": list(wanted)}
     if (base := draft.base) and base.program_file:
-        # A draft would take from its base whatever it lacks.
+        # A draft keeps from its base whatever it leaves out, but a file that leaves a part out removes it.
         asked.track, asked.drop_dev, base.example_file = base.track, True, ""
         asked.program_request |= {"drop_public": True, "drop_ingestion": True}
         same = digest_of(stored_program(draft.program_file).files) == base.settings["program"]
@@ -52,9 +52,9 @@ def trial_of(draft: Draft, lease: leases.Lease[Application] | None) -> Trial:
         if same and all(_is_met(each, base.settings["packages"]) for each in wanted):
             asked.program_file = ""
             asked.program_request["packages"] = base.settings["packages"]
-    with _own_unless(lease) as lender:
+    with _lease_or_new(lease) as lender:
         try:
-            trial = try_program(_Lent(asked, lender.token, lender))
+            trial = try_program(_BorrowedLease(asked, lender.token, lender))
         except BadInput as bad:
             log = (lender.held.values_list("report", flat=True).first() or {}).get("trial", {}).get("log", "")
             ending = [warning(line, "log") for line in log.splitlines()[-_LOG_LINES:]]
@@ -71,8 +71,8 @@ def _is_met(requirement: str, pins: list[str]) -> bool:
 
 
 @contextmanager
-def _own_unless(lease: leases.Lease[Application] | None) -> Iterator[leases.Lease[Application]]:
-    """A command has no job, so it holds one for the while. With no expiry, no worker takes it."""
+def _lease_or_new(lease: leases.Lease[Application] | None) -> Iterator[leases.Lease[Application]]:
+    """`proctor apply` runs outside any job, so it makes one for the trial. It never expires, so no worker takes it."""
     if lease:
         yield lease
         return

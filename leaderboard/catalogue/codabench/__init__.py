@@ -38,6 +38,7 @@ _REASONS = {
     "computed_columns": "CodaLab's average of ranks is not computed.",
     "auto_run_submissions": "Every entry is graded at once.",
 }
+# Proctor has none of these, so a bundle that switches one off loses nothing.
 _OFF_HERE = ("is_public", "enable_detailed_results", "forum_enabled", "make_programs_available")
 
 
@@ -60,8 +61,11 @@ def convert(source: Path, slug: str, target: Path, packages: Sequence[str] = ())
         top = _competition(bundle)
         table: dict[str, Any] = {"slug": slug} | texts_of(bundle, top) | tracks_of(bundle, top, packages)
     bundle.write("benchmark.toml", tomlkit.dumps(table))
-    lost = (each for each in top.left_over() if not (each[0] in _OFF_HERE and each[2] == "False"))
-    keys = [f"{where} ({quote(value)}). {_REASONS.get(key, '')}".strip() for key, where, value in lost]
+    keys = [
+        f"{where} ({quote(value)}). {_REASONS.get(key, '')}".strip()
+        for key, where, value in top.left_over()
+        if not (key in _OFF_HERE and value == "False")
+    ]
     keys += [] if "docker_image" in top else [f"Codabench's default image. {_REASONS['docker_image']}"]
     unused = [f"Files that were not used: {', '.join(names)}."] if (names := list(bundle.unused())) else []
     left_out = list(dict.fromkeys([*keys, *bundle.left_out, *unused]))

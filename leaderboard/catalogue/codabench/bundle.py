@@ -19,6 +19,7 @@ from grading.limits import Limits, describe_size
 from grading.problems import BadInput
 from grading.reading.report import UNPRINTABLE, examples, quote
 from leaderboard.catalogue.codabench.keys import NAME, Keys
+from leaderboard.revising.places import about
 
 Tree = Mapping[str, Path]
 """Files on this machine, by their paths inside a folder."""
@@ -35,7 +36,7 @@ class Bundle:
         self.notes: list[str] = []
         self.left_out: list[str] = []
         self.target, self._scratch, self._limits = target, scratch, limits
-        # Archives in the archive, and a folder that many keys name, all come out of this.
+        # One budget for all that is unpacked or copied, since archives can nest and many keys can name one folder.
         self._room = 3 * limits.dataset_bytes
         self._opened: dict[Path, Tree] = {}
         self._slugs: set[str] = set()
@@ -47,7 +48,7 @@ class Bundle:
         self._unused = set(self._files)
         if NAME not in self._files:
             inner = [name for name in self._files if name.endswith(f"/{NAME}")]
-            raise BadInput(f"The bundle has no {NAME} at its top." + f" It has {examples(inner)}." * bool(inner))
+            raise BadInput(f"The bundle has no {NAME} at its top." + (f" It has {examples(inner)}." if inner else ""))
 
     def file(self, name: str) -> Path | None:
         """None unless it is in the bundle."""
@@ -88,10 +89,8 @@ class Bundle:
 
     def inside(self, archive: Path) -> Tree:
         if archive not in self._opened:
-            try:
+            with about(f"in {quote(archive.name)}"):
                 self._opened[archive] = self._listed(self._unpacked(archive, wrapped=True))
-            except BadInput as bad:
-                raise BadInput(replace(each, where=f"in {quote(archive.name)}") for each in bad.problems) from None
         return self._opened[archive]
 
     def digests(self, tree: Tree) -> dict[str, bytes]:
@@ -102,7 +101,7 @@ class Bundle:
         return {name: self._digests[path] for name, path in tree.items() if path.stat().st_size}
 
     def slug(self, kind: str, title: str) -> str:
-        """One that nothing else of its kind has."""
+        """A slug from the title, numbered if another of this `kind` has it."""
         stem = slug = slugify(title.replace("/", " "))[:40].strip("-_") or kind.partition(" ")[0]
         number = 1
         while f"{kind}/{slug}" in self._slugs:
@@ -111,7 +110,7 @@ class Bundle:
         return slug
 
     def write(self, name: str, content: Path | str) -> str:
-        """Into the new folder, as every method below."""
+        """Write a file into the new folder, and return its name there."""
         (path := self.target / name).parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, str):
             path.write_text(content, encoding="utf-8")
@@ -137,7 +136,7 @@ class Bundle:
         return name
 
     def unused(self) -> Iterator[str]:
-        """A folder of which nothing was used is named once."""
+        """The files that nothing asked for. A folder in which none was used stands for them all."""
         in_use = {folder for name in self._files.keys() - self._unused for folder in PurePosixPath(name).parents}
         paths = map(PurePosixPath, sorted(self._unused))
         tops = Counter(next(each for each in (*path.parents[::-1], path) if each not in in_use) for path in paths)
@@ -145,7 +144,7 @@ class Bundle:
             yield quote(str(top)) if str(top) in self._unused else f"{quote(f'{top}/')} ({count:,})"
 
     def under(self, folder: str) -> dict[str, str]:
-        """The paths in the bundle, by those in the folder. Looking does not count as using them."""
+        """Each path inside the folder, to its path in the bundle. This does not mark the files as used."""
         start = "" if folder == "." else f"{folder}/"
         return {name.removeprefix(start): name for name in self._files if name.startswith(start)}
 

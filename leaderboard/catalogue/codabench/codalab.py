@@ -21,12 +21,13 @@ def as_version_2(top: Keys) -> dict[str, Any]:
     pages = _rest(top.part("html"))
     found = {"terms": pages.pop("terms", None), "registration_auto_approve": not top.flag("has_registration", True)}
     found["pages"] = [{"title": title.replace("_", " ").capitalize(), "file": file} for title, file in pages.items()]
-    phases = [given.part(key) for given in [top.part("phases")] for key in given]
-    # Where phases run side by side, one that holds nothing stands for them all.
+    given = top.part("phases")
+    phases = [given.part(key) for key in given]
+    # A parallel parent only groups other phases, and has no task of its own.
     phases = [each for each in phases if not each.flag("is_parallel_parent")]
     found |= _phases_and_tasks(sorted(phases, key=lambda each: each.number("phasenumber", 0)), top.take("end_date", ""))
-    best = any([each.pop("force_best_submission_to_leaderboard", False) for each in found["phases"]])  # noqa: C419
-    rule = "Force_Best" if best else "Force_Last" if top.flag("force_submission_to_leaderboard") else "Add"
+    best = [each.pop("force_best_submission_to_leaderboard", False) for each in found["phases"]]
+    rule = "Force_Best" if any(best) else "Force_Last" if top.flag("force_submission_to_leaderboard") else "Add"
     found["leaderboards"] = [_board(top.part("leaderboard")) | {"submission_rule": rule}]
     return _renamed(_rest(top)) | found
 
@@ -45,8 +46,8 @@ def _phases_and_tasks(given: list[Keys], end: Any) -> dict[str, Any]:
         # What differs from the first of them is left on the task, where it is reported.
         tasks.append({key: value for key, value in rest.items() if phase.get(key) != value} | task)
     ordered = list(phases.values())
-    for last in ordered[-1:]:
-        last["end"] = end
+    if ordered:
+        ordered[-1]["end"] = end
     return {"phases": ordered, "tasks": tasks}
 
 

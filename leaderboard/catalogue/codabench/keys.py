@@ -78,10 +78,8 @@ class Keys:
         if (text := self.text(key, "")).lower() in ("", "null", "none"):
             return None
         try:
-            # Whatever the text leaves out comes from the default, so two defaults show it.
-            first, second = (
-                parser.parse(text, default=datetime(each, each - 2000, each - 2000)) for each in (2001, 2002)
-            )
+            # The parser fills in a missing year, month or day. If two different defaults agree, none was missing.
+            first, second = (parser.parse(text, default=each) for each in (datetime(2001, 1, 1), datetime(2002, 2, 2)))
             if first == second:
                 return first.astimezone(UTC) if first.tzinfo else first.replace(tzinfo=UTC)
         except (ValueError, ArithmeticError):

@@ -37,8 +37,9 @@ class _Phase:
 def tracks_of(bundle: Bundle, top: Keys, packages: Sequence[str]) -> dict[str, Any]:
     """The keys `defaults`, `tracks` and `files` of benchmark.toml."""
     tasks, board = Tasks(bundle, top, packages), top.parts("leaderboards", 50, required=True)[0]
-    # These only name it inside Codabench.
-    board.take("key", ""), board.take("index", 0)
+    # These only name the board inside Codabench. Taking them keeps them out of the report.
+    board.take("key", "")
+    board.take("index", 0)
     approval = not top.flag("registration_auto_approve")
     defaults = {"task": "program", "codabench": True, "needs_approval": approval} | listing_of(bundle, board)
     defaults |= {"scores_at_close": board.flag("hidden")} | metrics_of(bundle, board)
@@ -91,7 +92,7 @@ def _rules(bundle: Bundle, phase: Keys) -> dict[str, Any]:
     if phase.flag("hide_output"):
         bundle.notes.append(f"{phase.place} hides its output, so its scores are shown only at its close.")
         rules["scores_at_close"] = True
-    # What a scoring program prints and writes is always hidden.
+    # A scoring program's output is always hidden here, so this key is only read to keep it out of the report.
     phase.flag("hide_score_output")
     return rules
 
@@ -134,6 +135,7 @@ def _tracks(bundle: Bundle, tasks: Tasks, phases: list[_Phase], board: Keys) -> 
 
 
 def _data(tasks: Tasks, phase: _Phase, index: int) -> dict[str, Any]:
+    # Both are read, so that neither is reported as left out.
     hidden = phase.keys.flag("hide_output") | phase.keys.flag("hide_prediction_output")
     takes_code = not phase.keys.flag("accepts_only_result_submissions")
     return tasks.data_of(index, phase.kits, takes_code=takes_code, shows_runs=not hidden)

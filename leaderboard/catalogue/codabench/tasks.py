@@ -98,7 +98,7 @@ class Tasks:
         self._bundle.write(f"{folder}/{REQUIREMENTS}", "".join(f"{each}\n" for each in wanted))
 
     def _example(self, index: int, kits: Sequence[Tree], *, ingested: bool) -> tuple[str, Tree] | None:
-        """The task's solution, or else what a kit or the bundle calls a submission. Code tries both programs."""
+        """The task's solution, or else a sample submission. Code is preferred, since it tries both programs."""
         for solution in self._solutions:
             if index in solution.numbers("tasks") and (name := self._bundle.optional(solution, "path")):
                 solution.take("index", 0)
@@ -108,7 +108,7 @@ class Tasks:
         samples = [each for kit in kits for each in self._samples_in(kit).items() if ingested or not _is_code(each[1])]
         if samples:
             return max(samples, key=lambda each: _is_code(each[1]))
-        usual = ["sample_code_submission"] * ingested + ["sample_result_submission"]
+        usual = ["sample_code_submission", "sample_result_submission"] if ingested else ["sample_result_submission"]
         return next(((name, self._bundle.tree(name)) for name in usual if self._bundle.under(name)), None)
 
     def _samples_in(self, kit: Tree) -> dict[str, Tree]:
@@ -134,7 +134,7 @@ def _below(tree: Tree, start: str) -> Tree:
 
 
 def _from_its_top(tree: Tree) -> Tree:
-    """A program that was zipped with its folder."""
+    """Without the folders that wrap all its files, as when a program was zipped with its folder."""
     while len(tops := {"".join(name.partition("/")[:2]) for name in tree}) == 1 and (top := tops.pop()).endswith("/"):
         tree = _below(tree, top)
     return tree

@@ -24,7 +24,7 @@ def texts_of(bundle: Bundle, top: Keys) -> dict[str, Any]:
     images: list[str] = []
     summary, whole = top.line("description", 300, ""), top.text("description", "")
     facts = {"Reward": top.line("reward", 300, ""), "Contact": top.line("contact_email", 300, "")}
-    paragraphs = [whole * summary.endswith("…"), *(f"{name}: {text}" for name, text in facts.items() if text)]
+    paragraphs = [whole if summary.endswith("…") else "", *(f"{name}: {text}" for name, text in facts.items() if text)]
     found: dict[str, Any] = {"title": top.line("title", 200), "summary": summary}
     found["description"] = as_markdown("\n\n".join(filter(None, paragraphs)))
     if logo := bundle.optional(top, "image"):

@@ -17,7 +17,8 @@ from grading.problems import BadInput, error
 from grading.reading.report import quote
 from leaderboard.catalogue.file.tables import NAME, Table, tracks_in
 
-PARTS = ("test", "dev", "program", "example", "public", "ingestion", "input")
+PROGRAM_ONLY = ("program", "example", "public", "ingestion", "input")
+PARTS = ("test", "dev", *PROGRAM_ONLY)
 """A track's keys that name a file or a folder."""
 LONGEST_TEXT = 4 * MIB
 _DEEPEST = 16
@@ -106,7 +107,7 @@ class Folder:
 
 
 def files_in(path: Path) -> Iterator[Path]:
-    """A file itself, or all in a folder but its plain folders."""
+    """The file itself, or a folder's files. A link to a folder counts as a file, so that it can be refused."""
     for each in path.rglob("*") if path.is_dir() else [path]:
         if (each.is_symlink() or not each.is_dir()) and not is_litter(PurePosixPath(each.relative_to(path))):
             yield each
@@ -127,7 +128,7 @@ def unpack(archive: Path, into: Path, limits: Limits) -> Path:
 
 
 def _check_plain(value: Any, depth: int = 0) -> None:
-    """No database takes a null character, and nothing that walks the tables must recurse far."""
+    """Refuse null characters, which PostgreSQL cannot store, and nesting deep enough to exhaust the stack."""
     if depth > _DEEPEST:
         raise BadInput(error("Its tables are nested too deeply.", f"in {NAME}"))
     if isinstance(value, str) and "\0" in value:

@@ -34,7 +34,7 @@ BENCHMARK = _editable(Benchmark)
 TRACK = {key: each for key, each in _ROW.items() if key in ("slug", *WHOLE_TRACK)}
 PHASE = {key.partition("_")[2] or "slug": each for key, each in _ROW.items() if key.partition("_")[0] == "phase"}
 RULES = {key: each for key, each in _ROW.items() if each not in (*TRACK.values(), *PHASE.values())}
-"""A track's, which each of its phases may have otherwise."""
+"""A track's rules, which each of its phases may override."""
 DATES = ("opens", "closes")
 
 SCORING: dict[str, tuple[str, Any, Any]] = {

@@ -3,13 +3,13 @@
 from datetime import date
 from typing import Any, Literal
 
-from grading.problems import BadInput, error
 from leaderboard.benchmarks.models import Edition
 from leaderboard.catalogue.file.folders import Folder
 from leaderboard.catalogue.file.tables import Table
 from leaderboard.catalogue.past_boards import Choices, is_past
 from leaderboard.catalogue.past_columns import read_past_table, score_role
 from leaderboard.catalogue.specs import PastSpec
+from leaderboard.revising.places import about
 from leaderboard.submissions.visibility import published
 
 KEY = "past_entries"
@@ -30,12 +30,10 @@ def past_entries_in(track: Table, folder: Folder) -> PastSpec | None:
     path = folder.path(table.allow(["file", *_CHOICES]), "file")
     choices = Choices(**{key: table.take(key, kind) for key, kind in _CHOICES.items() if key in table})
     if choices.undated and not is_past(choices.undated):
-        raise table.refusal("undated", "That is no day of a past entry.")
+        raise table.refusal("undated", "Give a day between 1990 and today.")
     name = str(path.relative_to(folder.root))
-    try:
+    with about(f"in {name}"):
         return PastSpec(name, read_past_table(path), choices)
-    except BadInput as bad:
-        raise BadInput(error(str(each), f"in {name}") for each in bad.problems) from None
 
 
 def rows_of(edition: Edition) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """From a folder to a benchmark's spec. The datasets are read here, and nothing is stored."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from pydantic import Field, FiniteFloat
 
 from grading.datasets import Dataset
-from grading.problems import BadInput, Problem
+from grading.problems import BadInput
 from grading.reading.items import in_a_form
 from grading.reading.report import quote
 from grading.scorers import REPORTED, get_scorer, scorer_classes
@@ -20,16 +20,16 @@ from grading.scorers.program.scores import in_order
 from leaderboard.benchmarks.models import HostedFile, Page, ReferenceRow
 from leaderboard.benchmarks.models.tracks import WEB_ADDRESS
 from leaderboard.catalogue.file import exact, keys, past_entries
-from leaderboard.catalogue.file.folders import PARTS, Folder
+from leaderboard.catalogue.file.folders import PARTS, PROGRAM_ONLY, Folder
 from leaderboard.catalogue.file.keys import values_in
 from leaderboard.catalogue.file.tables import MOST_ROWS, Table, tracks_in
-from leaderboard.catalogue.specs import BenchmarkSpec, HostedSpec, Link, ProgramSpec, PublishedResult, TrackSpec
-from leaderboard.revising.jobs import Reader
+from leaderboard.catalogue.specs import TEXTS, BenchmarkSpec, HostedSpec, Link, ProgramSpec, PublishedResult, TrackSpec
+from leaderboard.revising.places import about
+from leaderboard.revising.reading import Reader
 
 _TOP = (*keys.BENCHMARK, "secret", "images", "pages", "files", "defaults", "tracks")
 _OF_TRACK = (*keys.TRACK, *keys.RULES, *keys.DATA, "phases")
 _OF_PHASE = (*keys.PHASE, *keys.RULES, *keys.DATA)
-_TEXTS = ("slug", "title", "summary", "description", "rules", "citation", "is_sample")
 _Name = Annotated[str, Field(max_length=100)]
 _METRIC = {
     "key": _Name,
@@ -52,7 +52,7 @@ def read_folder(folder: Folder) -> BenchmarkSpec:
     images = {name: folder.path(top, "images", name) for name in top.take("images", list[str], [])}
     if fields["logo"] not in ("", *images):
         raise top.refusal("logo", 'Name one of the "images".')
-    texts, sets = {name: fields.pop(name) for name in _TEXTS}, _Sets(folder)
+    texts, sets = {name: fields.pop(name) for name in ("slug", *TEXTS)}, _Sets(folder)
     return BenchmarkSpec(
         **texts,
         fields=fields,
@@ -100,7 +100,7 @@ def _hosted(top: Table, folder: Folder, tracks: list[TrackSpec]) -> tuple[Hosted
 
 
 def _rows_of(track: Table, folder: Folder) -> Iterator[tuple[TrackSpec, Table]]:
-    """The track, or each of its phases, as yet without data, and the table that says which it has."""
+    """A spec without data for the track or each of its phases, with the table of its own and its inherited keys."""
     whole = values_in(track, keys.TRACK, folder)
     texts = {name: whole.pop(name) for name in ("slug", "title", "description")}
     phases = track.tables("phases", "phase")
@@ -156,27 +156,25 @@ class _Sets:
         if task == ProgramScorer.name:
             _refuse_any(table, ["fields"], "A scoring program reads the files itself.")
             return replace(spec, program=self._program(table))
-        _refuse_any(table, [*PARTS[2:], *keys.PROGRAM, "metrics"], 'This is only for task = "program".')
+        _refuse_any(table, [*PROGRAM_ONLY, *keys.PROGRAM, "metrics"], 'This is only for task = "program".')
         if task == REPORTED:
             _refuse_any(table, ["test", "dev", "fields", *keys.SCORING], "A board of reported scores has no dataset.")
             return replace(spec, past_entries=past_entries.past_entries_in(table, self.folder))
-        read = {part: self._set(table, part, task) for part in ("test", "dev") if table.take(part, str, "")}
+        chosen = table.take("fields", dict[str, str | list[str]], {}).items()
+        fields = [f"{role}={path}" for role, paths in chosen for path in ([paths] if isinstance(paths, str) else paths)]
+        read = {part: self._set(table, part, task, fields) for part in ("test", "dev") if table.take(part, str, "")}
+        readings = [(f"{part} set", each) for part, (_, reader) in read.items() for each in reader.readings.values()]
         return replace(
             spec,
             test=read["test"][0],
             dev=read["dev"][0] if "dev" in read else None,
             warnings=tuple(each for _, reader in read.values() for each in reader.problems),
-            readings={"readings": [each for _, reader in read.values() for each in reader.told()["readings"]]},
+            readings={"readings": [(what, asdict(each)) for what, each in readings]},
+            scoring={**spec.scoring, "chosen_fields": fields},
         )
 
-    def _set(self, table: Table, part: str, task: str) -> tuple[Dataset, Reader]:
-        path, chosen = (
-            self.folder.path(table, part, or_folder=True),
-            table.take("fields", dict[str, str | list[str]], {}),
-        )
-        fields = [
-            f"{role}={one}" for role, given in chosen.items() for one in ([given] if isinstance(given, str) else given)
-        ]
+    def _set(self, table: Table, part: str, task: str, fields: list[str]) -> tuple[Dataset, Reader]:
+        path = self.folder.path(table, part, or_folder=True)
         if (key := (task, path, *fields)) not in self._read:
             reader = Reader(get_scorer(task), reworded=partial(in_a_form, advice='add {role} = "{path}" to "fields".'))
             if (dataset := _read_set(reader, path, str(path.relative_to(self.folder.root)), fields)) is None:
@@ -215,10 +213,8 @@ class _Sets:
 def _read_set(reader: Reader, path: Path, name: str, fields: list[str]) -> Dataset | None:
     if not path.name.endswith(exact.ENDING):
         return reader.read_noting_rest(path, f"in {name}", fields)
-    try:
+    with about(f"in {name}"):
         return exact.read_exact(reader.scorer, path, settings.LIMITS)
-    except BadInput as bad:
-        raise BadInput(Problem(each.severity, each.message, f"in {name}") for each in bad.problems) from None
 
 
 def _settings(table: Table, task: str) -> Mapping[str, Any]:

@@ -31,7 +31,7 @@ def write_folder(pieces: Iterable[bytes], target: Path, *, overwrite: bool = Fal
         _make_editable(unpack(archive, made, DEFAULT_LIMITS))
         folder = Folder(made)
         names = sorted(each.relative_to(folder.root) for each in folder.named_files())
-        _check_way(target, names)
+        _check_writable(target, names)
         present = [name for name in names if (target / name).exists()]
         differing = [str(name) for name in present if not filecmp.cmp(made / name, target / name, shallow=False)]
         if differing and not overwrite:
@@ -42,7 +42,7 @@ def write_folder(pieces: Iterable[bytes], target: Path, *, overwrite: bool = Fal
     return names
 
 
-def _check_way(target: Path, names: list[Path]) -> None:
+def _check_writable(target: Path, names: list[Path]) -> None:
     for path in (target / name for name in names):
         blocked = path.is_dir() or any(each.exists() and not each.is_dir() for each in path.parents)
         if blocked or not path.resolve().is_relative_to(target.resolve()):

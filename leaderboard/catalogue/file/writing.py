@@ -112,7 +112,7 @@ class _Writer:
         return found
 
     def _text(self, stem: str, text: str, ending: str = ".md") -> Any:
-        """A file's line ends are not kept, and nor is a mark at its start."""
+        """A text of several lines gets a file, unless reading that back would lose its CRs or its byte-order mark."""
         if "\n" not in text or "\r" in text or text[0] == "\ufeff":
             return text
         return {"file": self.add(self._free(stem.replace("//", "/"), ending), text.encode())}
@@ -188,7 +188,7 @@ class _Writer:
 
 
 def _settled(row: Track) -> Edition | None:
-    """The board's edition, or the one that it is bound for. One that awaits an organiser's word is neither."""
+    """The edition that the board will switch to by itself, or else its present one."""
     return row.editions.filter(state=Edition.State.PREPARING, switch_when_ready=True).first() or row.edition
 
 

@@ -41,15 +41,16 @@ def entered(folder):
 def test_the_shortest_file_gives_an_open_track_whose_second_phase_follows_the_first(folder):
     output, refusal = command("apply", write(folder, QUIZ + PHASES))
     first, second = Track.objects.order_by("position")
-    assert (refusal, "quiz is ready" in output) == ("", True)
+    assert refusal == "" and "quiz is ready" in output
     assert (first.status, second.status) == ("open", "upcoming")
     assert second.opens_at == first.closes_at == datetime(2127, 2, 1, 12, tzinfo=UTC)
     assert second.keeps_test_set
     assert second.edition.version.test_digest == first.edition.version.test_digest
 
 
-def test_tracks_share_their_defaults_and_find_their_own_files():
-    apply_folder(ROOT / "examples/shared-task")
+def test_tracks_share_their_defaults_which_the_plan_lists_once_and_find_their_own_files():
+    plan = apply_folder(ROOT / "examples/shared-task")
+    assert [each["details"] for each in plan.changes if each["where"] == "it@practice"] == [["as for en@practice"]]
     rows = Track.objects.order_by("slug", "position")
     facts = [(row.segment, row.edition.version.test_size, row.edition.version.labels_public) for row in rows[:3]]
     assert facts == [("en@practice", 4, True), ("en@evaluation", 8, False), ("en@post-evaluation", 8, False)]
@@ -79,27 +80,35 @@ def test_a_phase_that_was_closed_by_hand_stays_closed(folder):
 def test_a_dry_run_shows_the_report_and_leaves_no_row_or_file(entered, folder):
     before = everything()
     output, refusal = command(
-        "apply", write(folder, QUIZ + "total_quota = 9", test=questions(answer="no")), "--dry-run"
+        "apply", write(folder, QUIZ + "total_quota = 9", test=questions(answer="dry")), "--dry-run"
     )
-    assert ("6 with another label" in output, "total_quota: 9" in output, refusal) == (True, True, "")
+    assert refusal == "" and "6 with another label" in output and "total_quota: 9" in output
     assert everything() == before
 
 
 def test_a_new_benchmark_that_hosts_its_hidden_labels_is_warned(folder):
-    plan = apply_folder(write(folder, QUIZ + '[[files]]\npath = "test.jsonl"', test=questions(5)))
-    assert plan.applied and "from the hidden test set of main" in plan.warnings[0]
+    kit = zipped({"one": questions(), "two": questions(9), "train": questions(3)})
+    toml = QUIZ + OTHER.replace("test.jsonl", "more.jsonl") + '[[files]]\npath = "kit.jsonl"'
+    plan = apply_folder(write(folder, toml, more=questions(9), kit=kit))
+    assert plan.applied
+    assert plan.warnings == ['kit.jsonl: It gives out "one", "two", from the hidden test set of main, other.']
 
 
-def test_an_image_that_a_page_lacks_is_told(tmp_path):
-    page = '\n[[pages]]\nslug = "data"\ntitle = "Data"\ntext = "![Plot](plot.png)"'
-    assert 'page data: It cannot show "plot.png"' in apply_folder(write(tmp_path, QUIZ + page)).warnings[0]
+def test_what_a_text_cannot_show_is_told(tmp_path):
+    page = "\n[[pages]]\nslug = 'data'\ntitle = 'Data'\ntext = '![Plot](plot.png) $x^$ $x^2$ `$y^$`'"
+    toml = f"rules = '![Logo](https://e.org/a.png)'{QUIZ}{page}"
+    assert [each.partition(",")[0] for each in apply_folder(write(tmp_path, toml)).warnings] == [
+        'rules: It only links to "https://e.org/a.png"',
+        'page data: It cannot show "plot.png"',
+        'page data: It cannot show "x^" as maths',
+    ]
 
 
 def test_a_failure_in_the_last_track_undoes_all(entered, folder):
     before = everything()
     toml = QUIZ.replace("Quiz", "Renamed") + OTHER.replace("test.jsonl", "more.jsonl") + 'rank_by = "bleu"'
     with pytest.raises(BadInput, match=r'Track other, rank_by: "bleu" is not one of its scores'):
-        apply_folder(write(folder, toml, test=questions(answer="no"), more=questions(9)))
+        apply_folder(write(folder, toml, test=questions(answer="undone"), more=questions(9, "undone")))
     assert everything() == before
 
 
@@ -128,14 +137,16 @@ def test_corrected_labels_are_graded_and_switched_to_with_no_worker(entered, fol
         (QUIZ + 'dev = "test.jsonl"', {}, "has items that are hidden in Main"),
         (QUIZ + OTHER + "questions_public = true", {}, "More people can download its questions"),
         (QUIZ + OTHER + "show_slices = true", {}, "slices that Main holds back"),
-        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": questions()}, 'copy of "test.jsonl", from the hidden'),
-        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": zipped({"a/b": questions()})}, 'copy of "test.jsonl"'),
+        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": questions()}, '"kit.jsonl", from the hidden'),
+        (QUIZ + '[[files]]\npath = "kit.jsonl"', {"kit": zipped({"a/b": questions()})}, '"a/b", from the hidden'),
     ],
 )
-def test_what_drops_entries_or_shows_more_needs_a_yes(entered, folder, toml, contents, reason):
+def test_what_drops_entries_or_shows_more_needs_a_yes(folder, toml, contents, reason):
+    apply_folder(write(folder))
+    if "submission" in reason:
+        making.graded("ann", Track.objects.get(), answers())
     before = everything()
-    refusal = command("apply", write(folder, toml, **contents))[1]
-    assert (reason in refusal, "--yes" in refusal) == (True, True)
+    assert any(reason in risk for risk in apply_folder(write(folder, toml, **contents)).risks.values())
     assert everything() == before
     assert command("apply", folder, "--yes")[1] == ""
     assert apply_folder(folder).changes == []

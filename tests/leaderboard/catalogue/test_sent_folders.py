@@ -105,12 +105,19 @@ def test_a_plan_left_open_removes_nothing_that_it_did_not_show():
     browser = making.browser_of("organiser")
     page = browser.post(reverse("console:apply"), {"file": zip_of('summary = "New"' + QUIZ)}).url
     making.work()
+    assert read(page).all("#plan .facts dd .note") == ["summary: New"]
     assert page in read(reverse("console:index")).links().values()
     put_page(None, Track.objects.get().benchmark, "faq", {"title": "FAQ", "text": "Ask."})
     for expected in (("Plan for quiz", 1), ("Applied to quiz", 0)):
         browser.post(page)
         making.work()
         assert (read(page).heading, Benchmark.objects.get().pages.count()) == expected
+
+
+def test_a_plans_report_says_how_each_set_was_read():
+    page = making.browser_of("organiser").post(reverse("console:apply"), {"file": zip_of()}).url
+    making.work()
+    assert read(page).all("details h3")[0] == "Fields of the test set"
 
 
 def test_a_copy_of_a_track_is_a_draft_with_its_phases_and_no_entries(tmp_path, organiser):

@@ -29,6 +29,11 @@ def test_a_link_must_be_a_web_address(url):
     assert Benchmark.objects.get().links == []
 
 
+def test_the_preview_names_a_malformed_formula():
+    text = r"$x^$ $\frac{a}{b}$ $\frac{a$ $\alhpa$ $\left\{ a \right.$"
+    assert press("organiser", "/console/preview/quiz/", text=text).all(".banner code") == ["x^", r"\frac{a", r"\alhpa"]
+
+
 def test_organisers_add_and_remove_each_other_but_one_stays():
     second, first = making.user("Second"), making.user("organiser")
     assert "Nobody has that username" in press("organiser", "/console/organisers/quiz/", username="nobody").alerts[0]

@@ -88,21 +88,21 @@ def test_a_european_spreadsheet_is_read_once_the_order_of_its_dates_is_known(tra
     assert days == {"One": date(2021, 3, 4), "Proved": date(2021, 4, 3), "Two": date(2021, 4, 24)}
 
 
-@pytest.mark.parametrize(
-    ("wrong", "right", "words"),
-    [
-        ("171.69", "71.69", "Line 2: Accuracy must be a percentage"),
-        ("1e999", "71.69", "must be a percentage"),
-        ("", "71.69", "Line 2: The entry has no score"),
-        ("2920-11-05", "2020-11-05", "no day of a past entry"),
-        ("javascript:alert(1)", "arxiv.org/abs/1", "not a web address"),
-        ("x" * 101, "Small", "longer than 100"),
-        ("Score", "Accuracy", "needs a column named"),
-        ("41.5%\n3,2020-11-05,Small,a,,40", "41.5%", "here twice"),
-    ],
-)
-def test_one_bad_cell_refuses_the_file_and_names_the_cause(track, wrong, right, words):
-    assert words in send(track, BOARD.replace(right, wrong)).alerts[0]
+BAD_CELLS = [
+    ("171.69", "71.69", "Line 2: Accuracy must be a percentage"),
+    ("1e999", "71.69", "must be a percentage"),
+    ("", "71.69", "Line 2: The entry has no score"),
+    ("2920-11-05", "2020-11-05", "not between 1990 and today"),
+    ("javascript:alert(1)", "arxiv.org/abs/1", "not a web address"),
+    ("x" * 101, "Small", "longer than 100"),
+    ("Score", "Accuracy", "needs a column named"),
+    ("41.5%\n3,2020-11-05,Small,a,,40", "41.5%", "here twice"),
+]
+
+
+def test_one_bad_cell_refuses_the_file_and_names_the_cause(track):
+    for wrong, right, words in BAD_CELLS:
+        assert words in send(track, BOARD.replace(right, wrong)).alerts[0]
     assert not track.submissions.exists()
 
 

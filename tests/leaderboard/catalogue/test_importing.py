@@ -4,21 +4,27 @@ import pytest
 from django.urls import reverse
 
 from grading.datasets import Dataset
+from grading.scorers.exams import ExamsScorer
 from leaderboard.benchmarks.editions import draft_edition
 from leaderboard.benchmarks.models import Track
 from leaderboard.catalogue.importing import install
 from leaderboard.catalogue.official.exams import TEST_SIZES
-from leaderboard.catalogue.samples import sample_benchmarks
+from leaderboard.catalogue.specs import BenchmarkSpec, TrackSpec
 from leaderboard.operations import doctor
 from leaderboard.revising.regrading import prepare
 from tests.leaderboard import making
 from tests.leaderboard.console.forms import read
 
 
+def exams_spec(folder):
+    (path := folder / "test.jsonl").write_bytes(making.json_lines(making.exam_rows()))
+    track = TrackSpec("multilingual", "Multilingual", "", "exams", {}, ExamsScorer().read_dataset(path).dataset)
+    return BenchmarkSpec("exams", "EXAMS", "", "", "", "", links=(), is_sample=False, tracks=(track,))
+
+
 @pytest.fixture
-def spec(db):
-    exams = sample_benchmarks("none")[0]
-    return replace(exams, tracks=exams.tracks[:1])
+def spec(db, tmp_path):
+    return exams_spec(tmp_path)
 
 
 def shorter(spec):
@@ -32,7 +38,6 @@ def test_a_site_that_imported_the_wrong_exams_test_set_is_warned_until_it_import
         texts = ["".join(read(page).all(".banner.warning")) for page in pages]
         return ["wrong test set" in text for text in (*texts, doctor.examine("imports")[0].message)]
 
-    spec = replace(spec, slug="exams")
     monkeypatch.setitem(TEST_SIZES, "multilingual", len(spec.tracks[0].test))
     install(shorter(spec))
     track = Track.objects.get()
@@ -54,7 +59,7 @@ def test_an_import_makes_an_open_track_for_files_and_bundles(spec):
 
 def test_changed_files_switch_the_board_once_its_entries_are_graded_again(spec):
     install(spec)
-    submission = making.graded("a", Track.objects.get(), spec.tracks[0].file_to_try.content)
+    submission = making.graded("a", Track.objects.get(), making.exam_answers(5))
     install(shorter(spec))
     assert Track.objects.get().edition.number == 1
     making.work()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.leaderboard.operations import example_site
 from tests.sites import new_site
-from tests.stored.make import HERE, boards
+from tests.stored.make import HERE, PROGRAM_TRACK
 
 RELEASES = sorted(path.parent.name for path in HERE.glob("*/expected.json.gz"))
 # Django makes these anew from the models, and a backup leaves out what only a running site needs.
@@ -33,8 +33,8 @@ def lost(then, now, place=""):
     return [] if now == (pytest.approx(then) if isinstance(then, float) else then) else [place]
 
 
-def test_the_first_release_is_kept():
-    assert "0.1.0" in RELEASES
+def test_every_release_is_kept():
+    assert {"0.1.0", "0.2.0"} <= set(RELEASES)
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -53,11 +53,14 @@ def test_a_released_site_opens_whole_and_goes_on_grading(tmp_path, release, open
         site.start()
         assert site.wait_for(token, expected["queued"])["scores"] == private["scores"]
         assert site.submission(token, private["id"])["scores"] == private["scores"]
-        shown = boards(site)
         for track, board in expected["boards"].items():
             entries = [
                 {key: each[key] for key in ("rank", "submission", "name", "team", "scores")}
                 for each in board["entries"]
             ]
-            assert lost(entries, shown[track]["entries"]) == []
+            assert lost(entries, site.board(track)["entries"]) == []
             assert site.http.get(f"/benchmarks/{track}/").status_code == 200
+        for track, (text, scores) in expected.get("graded", {}).items():
+            # The quick tests must pass where there is no sandbox.
+            if stack == "servers" or track != PROGRAM_TRACK:
+                assert lost(scores, site.grade(token, track, text.encode())["scores"]) == []

@@ -109,15 +109,19 @@ QUERIES = {
     # It is written into the address, where test_phases.py walks it.
     "phase": lambda place: [],
     "share": lambda place: ["private"],
-    "edition": lambda place: [place.track.editions.count()],
+    "edition": lambda place: place.track.editions.filter(number__gt=1).values_list("number", flat=True),
     "entry": lambda place: [[entry.pk, place.entries[-1].pk] for entry in place.entries[:-1]],
     "first": lambda place: [entry.pk for entry in place.entries[:-1]],
-    "kind": lambda place: ["single"],
+    # It is sent with "first".
+    "second": lambda place: [],
+    "like": lambda place: [entry.pk for entry in place.entries[:1]],
+    "kind": lambda place: ["predictions"],
+    "per": lambda place: ["team"],
     "by": lambda place: ["subject"],
     "slice": lambda place: ["Italian"],
     "sub_track": lambda place: place.track.edition.sub_tracks_of()[1:] if place.track.edition else [],
     "source_language": lambda place: ["it"] if place.track.edition.cohorts else [],
-    **dict.fromkeys(["page", "limit", "offset"], lambda place: [1]),
+    **dict.fromkeys(["page", "top", "limit", "offset"], lambda place: [1]),
 }
 ANY_QUERY = [ENDING, "private", "2"]
 
@@ -132,8 +136,11 @@ def exams(key="A"):
 
 
 def plant():
-    """The participant's entries are all anonymous or private, so that even its username is a secret."""
-    making.track("elsewhere/main").benchmark.organisers.set([making.user("outsider", is_organiser=True)])
+    """The participant's entries are all anonymous or private, so that even its username is a secret.
+
+    The rival also organises another benchmark, and so has all the rights that a stranger can have.
+    """
+    making.track("elsewhere/main").benchmark.organisers.set([making.user("rival", is_organiser=True)])
     dev = open_questions("public", "A dev question", "d")
     asked = {"scorer": "open-qa", "settings": {"judge": "none"}, "dev": dev, "private_percent": 50}
     chosen = {"test": exams(), "private_percent": 50}
@@ -252,7 +259,7 @@ def _furnish(track):
 def _host(draft):
     """Files that everyone has accepted the rules for, and still may not have."""
     benchmark = draft.benchmark
-    for who in (PARTICIPANT, "rival", "outsider"):
+    for who in (PARTICIPANT, "rival"):
         terms.accept(making.user(who), benchmark, terms.digest_of(benchmark))
     put_page(None, benchmark, "data", {"title": "Data", "text": "![A plot](plot.svg) [Train](train.txt) $x^2$"})
     with files.scratch_folder() as folder:

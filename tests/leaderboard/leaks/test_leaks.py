@@ -9,6 +9,7 @@ import itertools
 import re
 
 import pytest
+from django.db import transaction
 from django.http import HttpResponse
 from django.urls import path
 
@@ -23,6 +24,8 @@ pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 @pytest.fixture
 def places(db, settings):
     settings.CHECK_WAIT_SECONDS = 0
+    # It saves a query in each request.
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
     return planted.plant()
 
 
@@ -38,7 +41,7 @@ def marks_in(replies, marks):
 def changes_in(replies, walker):
     for (route, method, address), before in replies.items():
         sent_to_log_in = before.text.startswith("/accounts/login/")
-        turned_away = sent_to_log_in or before.status == 405 or (route.is_guarded_whole and before.status >= 300)
+        turned_away = sent_to_log_in or before.is_blind or (route.is_guarded_whole and before.status >= 300)
         if not turned_away and (after := walker.ask(method, address)) != before:
             lines = difflib.unified_diff(before.text.splitlines(), after.text.splitlines(), n=0)
             shown = [line[:1] + line[1:].strip()[:200] for line in lines if not line.startswith(("---", "+++", "@@"))]
@@ -56,13 +59,11 @@ def misdeeds_in(replies, *, owner):
 
 
 def leaks(places):
-    owner, *strangers = (Walker(who, places) for who in (planted.PARTICIPANT, None, "rival", "outsider"))
-    visitor, rival, outsider = strangers
+    owner, *strangers = (Walker(who, places) for who in (planted.PARTICIPANT, None, "rival"))
+    visitor, rival = strangers
     # Queries take most of the time, so each path gets them from whoever has the most rights there.
-    seen = {visitor: visitor.walk(), rival: rival.walk(), outsider: outsider.walk(varies=bool)}
-    public = {
-        address for (_, method, address), reply in seen[outsider].items() if (method, reply.status) == ("GET", 200)
-    }
+    seen = {visitor: visitor.walk(), rival: rival.walk(varies=bool)}
+    public = {address for (_, method, address), reply in seen[rival].items() if (method, reply.status) == ("GET", 200)}
     seen[owner] = owner.walk(varies=lambda address: address not in public or str(places[2].entries[0].pk) in address)
     found = {}
     for walker, replies in seen.items():
@@ -103,27 +104,35 @@ def test_no_route_gives_a_secret_to_a_visitor_a_participant_a_rival_a_marker_or_
 
 
 def test_the_walk_reaches_every_route_and_sees_every_secret_where_it_is_allowed(places):
-    organiser, participant, marker = (Walker(who, places) for who in ("organiser", planted.PARTICIPANT, planted.MARKER))
-    replies = organiser.walk(["GET"])
-    for mark in planted.FOR_ORGANISERS + planted.FOR_THE_TEAM:
-        assert marks_in(replies, [mark]), mark
+    walkers = [Walker(who, places) for who in ("organiser", planted.PARTICIPANT, planted.MARKER)]
+    organiser, routes = walkers[0], dict(walking.addresses(places))
 
-    missed = {key[0] for key in replies} - {key[0] for key, reply in replies.items() if reply.status not in (404, 405)}
-    for route, paths in walking.addresses(places):
-        tries = itertools.product(paths, (organiser, participant, marker), ("GET", "POST"))
-        if route in missed and any(walker.ask(each, at).status not in (404, 405) for at, walker, each in tries):
-            missed.remove(route)
-    assert not [route.template for route in missed if route.parameters and not route.template.startswith("/admin/")]
+    def is_reached(route):
+        tries = itertools.product(("GET", "POST"), walkers, routes[route])
+        return any(walker.ask(method, address).status not in (404, 405) for method, walker, address in tries)
+
+    filled = [route for route in routes if route.parameters and not route.template.startswith("/admin/")]
+    assert [route.template for route in filled if not is_reached(route)] == []
+
+    unseen = {*planted.FOR_ORGANISERS, *planted.FOR_THE_TEAM}
+    for address in itertools.chain(*routes.values()):
+        text = organiser.ask("GET", address).text.lower()
+        if not (unseen := {mark for mark in unseen if mark not in text}):
+            break
+    assert not unseen
 
     pages = (f"{place.track.slug}/{page}" for place in places for page in ("everything.zip", "editions/"))
-    addresses = [f"/console/benchmarks/contest/{page}" for page in pages]
-    before = [organiser.ask("GET", address) for address in addresses]
-    assert [organiser.ask("GET", address) for address in addresses] == before
+    before = {(at := f"/console/benchmarks/contest/{page}"): organiser.ask("GET", at) for page in pages}
+
+    def differs():
+        return any(organiser.ask("GET", address) != reply for address, reply in before.items())
+
     for change in planted.ORGANISERS_SECRETS + planted.TEAMS_SECRETS:
-        change()
-        after = [organiser.ask("GET", address) for address in addresses]
-        assert after != before, change.__name__
-        before = after
+        with transaction.atomic():
+            change()
+            assert differs(), change.__name__
+            transaction.set_rollback(True)
+    assert not differs()
 
 
 def ordered_by_private_score(request):
@@ -155,7 +164,7 @@ def test_a_new_route_that_leaks_is_caught_without_being_named(places, settings, 
         path("cancel/<uuid:submission>", without_a_guard),
     )
     found = "\n".join(leaks(places))
-    assert "To outsider, GET /order?novel=private depends on a secret" in found
+    assert "To rival, GET /order?novel=private depends on a secret" in found
     assert "GET /order depends" not in found
     assert f"To a visitor, GET /error shows {planted.NAME}" in found
     assert f"To rival, POST /cancel/{places[0].entries[0].pk} writes to submissions_evaluation" in found

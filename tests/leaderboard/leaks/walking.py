@@ -63,6 +63,12 @@ class Reply:
     text: str
     tables_written: tuple[str, ...] = field(compare=False)
     query_keys: frozenset[str] = field(compare=False)
+    used_database: bool = field(compare=False)
+
+    @property
+    def is_blind(self):
+        """It was turned away before anything that its address names was looked up, so it depends on no secret."""
+        return self.status == 405 or (self.status >= 300 and not self.used_database)
 
 
 def routes(patterns=None, prefix="/", outer=()):
@@ -94,13 +100,13 @@ class Walker:
         self.session = who and making.browser_of(who).cookies["sessionid"].value
         self.client = Client(raise_request_exception=False)
 
-    def walk(self, methods=("GET", "POST"), *, varies=lambda path: False):
+    def walk(self, *, varies=lambda path: False):
         """Each route, method and path, to its reply. The paths that `varies` chooses are asked for with queries too."""
         declared = _api_query_keys()
         replies = {}
         for route, paths in addresses(self.places):
-            for method, (path, place) in itertools.product(methods, paths.items()):
-                if (first := replies.get((route, method, next(iter(paths))))) and first.status == 405:
+            for method, (path, place) in itertools.product(("GET", "POST"), paths.items()):
+                if (first := replies.get((route, method, next(iter(paths))))) and first.is_blind:
                     continue
                 reply = replies[route, method, path] = self.ask(method, path)
                 if method == "GET" and reply.status in (200, 422) and varies(path):
@@ -124,7 +130,7 @@ class Walker:
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         if self.session:
             self.client.cookies["sessionid"] = self.session
-        with transaction.atomic(), _watching() as (written, keys):
+        with transaction.atomic(), _watching() as (statements, written, keys):
             if method == "GET":
                 response = self.client.get(path, headers=headers)
             else:
@@ -133,7 +139,7 @@ class Walker:
             text = _text(response)
             transaction.set_rollback(True)
         text = _UUID.sub(lambda found: found[0] if found[0] in self.known else "", _NEW_EACH_TIME.sub("", text))
-        return Reply(response.status_code, text, tuple(written), frozenset(keys))
+        return Reply(response.status_code, text, tuple(written), frozenset(keys), bool(statements))
 
 
 def _queries(keys, place):
@@ -164,9 +170,10 @@ def _text(response):
 
 @contextmanager
 def _watching():
-    written, keys = [], set()
+    statements, written, keys = [], [], set()
 
-    def note_write(execute, sql, parameters, many, context):
+    def note_statement(execute, sql, parameters, many, context):
+        statements.append(sql)
         result = execute(sql, parameters, many, context)
         write = _WRITE.match(sql)
         if write and _TOKEN_USE not in sql and (sql.startswith("INSERT") or context["cursor"].rowcount):
@@ -181,5 +188,5 @@ def _watching():
         return noted
 
     reads = {name: noting(getattr(QueryDict, name)) for name in ("__getitem__", "getlist")}
-    with connection.execute_wrapper(note_write), patch.multiple(QueryDict, **reads):
-        yield written, keys
+    with connection.execute_wrapper(note_statement), patch.multiple(QueryDict, **reads):
+        yield statements, written, keys

@@ -13,7 +13,7 @@ from leaderboard.accounts.tokens import create_token
 from leaderboard.benchmarks.datasets import store_set
 from leaderboard.benchmarks.editions import add_version, draft_edition
 from leaderboard.benchmarks.models import Benchmark, Track
-from leaderboard.queue.models import Stage
+from leaderboard.queue.models import PENDING, Stage, job_models
 from leaderboard.queue.performing import work_once
 from leaderboard.revising.regrading import prepare
 from leaderboard.submissions.intake import Declaration, submit
@@ -100,8 +100,17 @@ def enter(who, track, content, name="A system", *, for_team=None, **entry):
 
 def work():
     """Do what the workers would, in this process, until no queue has a job that is due."""
-    while any([work_once(queue) for queue in Stage]):  # noqa: C419
+    while any([work_once(queue) for queue in _queues_with_jobs()]):  # noqa: C419
         pass
+
+
+def _queues_with_jobs():
+    """Asking the empty ones too would cost a third as much as the grading."""
+    pending = (
+        model.objects.filter(state__in=PENDING).order_by().values_list("stage", flat=True) for model in job_models()
+    )
+    stages = set().union(*pending)
+    return [queue for queue in Stage if queue in stages]
 
 
 def graded(who, track, content, name="A system", **entry):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from leaderboard.accounts import membership, rates
 from leaderboard.accounts.models import Tally, Token, User
 from tests.leaderboard.making import browser_of, user
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a long test password"
@@ -38,15 +39,15 @@ def limit(settings):
 def test_without_a_mail_server_sign_up_works_and_the_operator_resets_passwords(client, mailoutbox):
     assert sign_up("ada", "ada@example.org").status_code == 302
     assert log_in("ada").status_code == log_in("Ada@example.org").status_code == 302
-    assert "ask its operator" in client.get("/accounts/password/reset/").text
-    assert "ask its operator" in ask_for_reset("ada@example.org").text
+    for response in (client.get("/accounts/password/reset/"), ask_for_reset("ada@example.org")):
+        assert Page(response).one("main code") == "proctor user reset-password NAME"
     assert mailoutbox == []
 
 
 def test_a_user_cannot_pass_for_a_team_or_another_user():
     membership.found_team(user("ada"), "The Owls")
     for name in ("the_owls", "ADA", "аda"):
-        assert "already a user or team" in sign_up(name).text
+        assert "already a user or team" in Page(sign_up(name)).alerts[0]
     assert User.objects.count() == 1
 
 
@@ -58,7 +59,7 @@ def test_a_reset_link_sets_the_password_once(settings, client, mailoutbox):
     link = re.search(r"http://\S+", mail.body)[0]
     client.post(client.get(link).url, {"password1": "quite another one", "password2": "quite another one"})
     assert (log_in("ada").status_code, log_in("ada", "quite another one").status_code) == (200, 302)
-    assert "has been used" in Client().get(link, follow=True).text
+    assert "has been used" in Page(Client().get(link, follow=True)).one(".banner.error")
 
 
 def test_a_reset_ends_the_pause_on_logging_in_and_speaks_of_tokens(settings, client, mailoutbox, limit):
@@ -69,14 +70,15 @@ def test_a_reset_ends_the_pause_on_logging_in_and_speaks_of_tokens(settings, cli
     ask_for_reset("ada@example.org")
     form = client.get(re.search(r"http://\S+", mailoutbox[0].body)[0]).url
     done = client.post(form, dict.fromkeys(["password1", "password2"], "quite another one"), follow=True)
-    assert "API tokens still work" in done.text
+    assert Page(done).links()["revoke them"] == "/accounts/tokens/"
     assert log_in("ada", "quite another one").status_code == 302
 
 
 def test_a_former_address_gets_no_reset_link(settings, client, mailoutbox):
     settings.SENDS_MAIL = True
     sign_up("ada", "old@example.org", client)
-    assert "not your password" in client.post("/accounts/", {"email": "x@example.org", "password": "guess"}).text
+    guessed = client.post("/accounts/", {"email": "x@example.org", "password": "guess"})
+    assert Page(guessed).alerts == ["That is not your password."]
     client.post("/accounts/", {"email": "new@example.org", "password": PASSWORD})
     ask_for_reset("old@example.org"), ask_for_reset("new@example.org")
     assert [mail.to for mail in mailoutbox] == [["new@example.org"]]
@@ -90,7 +92,7 @@ def test_a_mail_server_that_is_down_is_named_as_the_cause_and_uses_up_no_limit(s
         settings.SENDS_MAIL, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = unanswered.getsockname()
         _, response = (ask_for_reset("ada@example.org") for _ in range(2))
-    assert (response.status_code, "could not send e-mail" in response.text) == (503, True)
+    assert "could not send e-mail" in Page(response, 503).alerts[0]
 
 
 def test_wrong_passwords_stop_one_address_but_not_the_owner_elsewhere(limit):
@@ -137,7 +139,7 @@ def test_only_tallies_that_have_ended_are_deleted():
 def test_a_token_is_shown_once_kept_hashed_and_revoked_only_by_its_owner():
     browser = browser_of("ada")
     made = browser.post("/accounts/tokens/", {"name": "laptop"})
-    secret = re.search(r"PROCTOR_TOKEN=(proctor_\S+)", made.text)[1]
+    secret = Page(made).one("#token")
     script = Client(headers={"Authorization": f"Bearer {secret}"})
     assert "no-store" in made["Cache-Control"]
     assert secret not in browser.get("/accounts/tokens/").text + str(Token.objects.values().get())
@@ -164,5 +166,5 @@ def test_odd_text_in_any_form_is_no_server_error(settings, field, text):
 
 
 def test_every_link_to_sign_up_leads_back_to_the_page_that_asked_for_a_log_in(client):
-    asked = client.get("/submissions/", follow=True).text
-    assert set(re.findall(r'href="/accounts/signup/([^"]*)"', asked)) == {"?next=%2Fsubmissions%2F"}
+    asked = Page(client.get("/submissions/", follow=True))
+    assert asked.links("header")["Sign up"] == asked.links()["Sign up"] == "/accounts/signup/?next=%2Fsubmissions%2F"

@@ -1,4 +1,3 @@
-import re
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -18,6 +17,7 @@ from tests import openid
 from tests.environment import configure
 from tests.leaderboard.accounts.test_addresses import said
 from tests.leaderboard.accounts.test_logging_in import PASSWORD, sign_up
+from tests.pages import Page
 from tests.sites import free_port
 
 pytestmark = pytest.mark.django_db
@@ -79,10 +79,8 @@ def test_nothing_is_offered_until_the_operator_sets_it_up(client):
 def test_github_and_orcid_are_reached_by_a_page_that_the_content_security_policy_allows(set_up, client):
     set_up(GITHUB_CLIENT_ID="one", GITHUB_SECRET="hush", ORCID_CLIENT_ID="two", ORCID_SECRET="hush")
     for page in ("login", "signup"):
-        assert re.findall(r'name="provider" value="(\w+)"', client.get(f"/accounts/{page}/").text) == [
-            "github",
-            "orcid",
-        ]
+        offered = Page(client.get(f"/accounts/{page}/")).root.select("[name=provider]")
+        assert [each["value"] for each in offered] == ["github", "orcid"]
     for provider, host, name in [("github", "github.com", "one"), ("orcid", "orcid.org", "two")]:
         leaving = begin(client, provider)
         away = urlsplit(leaving.context["address"])

@@ -8,12 +8,17 @@ from leaderboard.accounts.teams import members, team_of
 from leaderboard.submissions.quotas import quota_of
 from tests.leaderboard import making
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, user
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
 
 def press(who, button, name=""):
     return browser_of(who).post(f"/accounts/{button}/", {"name": name}, follow=True)
+
+
+def told(response):
+    return Page(response).one("[role=status]")
 
 
 def team_with(captain, *others, name="Owls"):
@@ -32,11 +37,11 @@ def test_someone_joins_only_by_accepting_an_invitation():
     user("bo")
     press("ada", "team/found", "  The   Owls ")
     team = Team.objects.get(name="The Owls")
-    assert "no longer open" in press("bo", f"invitations/{team.pk}/accept").text
+    assert "no longer open" in told(press("bo", f"invitations/{team.pk}/accept"))
 
     press("ada", "team/invite", "BO")
     assert names(team) == ["ada"]
-    assert "Team invitation" in browser_of("bo").get("/").text
+    assert "Team invitation" in Page(browser_of("bo").get("/")).links("header")
     press("bo", f"invitations/{team.pk}/accept")
     assert names(team) == ["ada", "bo"]
     assert team_of(user("bo")) == team
@@ -48,15 +53,15 @@ def test_an_invitation_that_has_ended_cannot_be_accepted(track, ending):
     making.enter("ada", track, exam_answers(1))
     membership.invite(user("ada"), user("bo").username)
     press(ending[0], ending[1].format(team.pk), "bo")
-    assert "no longer open" in press("bo", f"invitations/{team.pk}/accept").text
+    assert "no longer open" in told(press("bo", f"invitations/{team.pk}/accept"))
 
 
 def test_a_user_is_in_one_team_at_a_time():
     team_with("ada")
     larks = team_with("bo", name="Larks")
     membership.invite(user("bo"), "ada")
-    assert "Leave yours first" in press("ada", f"invitations/{larks.pk}/accept").text
-    assert "Leave yours first" in press("ada", "team/found", "Wrens").text
+    assert "Leave yours first" in told(press("ada", f"invitations/{larks.pk}/accept"))
+    assert "Leave yours first" in told(press("ada", "team/found", "Wrens"))
     assert Invitation.objects.count() == 1
     assert not Team.objects.filter(name="Wrens").exists()
 
@@ -71,7 +76,7 @@ def test_only_the_captain_changes_who_is_in_the_team(button):
 def test_a_captain_cannot_remove_a_member_of_another_team():
     team_with("ada")
     larks = team_with("bo", name="Larks")
-    assert "not in the team" in press("ada", "team/remove", "bo").text
+    assert "not in the team" in told(press("ada", "team/remove", "bo"))
     assert names(larks) == ["bo"]
 
 
@@ -130,7 +135,7 @@ def test_a_deleted_users_entries_stay_on_the_board_without_their_name(track, cli
     script, browser, ada = api_of("ada"), browser_of("ada"), user("ada")
     assert client.get(api_path(track, "board")).json()["entries"][0]["team"] == "ada"
     ada.set_password("her password"), ada.save(), browser.force_login(ada)
-    assert "not your password" in browser.post("/accounts/delete/", {"password": "a guess"}).text
+    assert Page(browser.post("/accounts/delete/", {"password": "a guess"})).alerts == ["That is not your password."]
 
     browser.post("/accounts/delete/", {"password": "her password"})
     assert not User.objects.filter(username="ada").exists()
@@ -162,8 +167,8 @@ def test_removing_a_member_is_asked_about_first():
     team = membership.found_team(user("ada"), "Owls")
     user("bo", joined_team=team)
     captain = browser_of("ada")
-    assert 'href="/accounts/team/remove/?name=bo"' in captain.get("/accounts/team/").text
-    assert "from the team?" in captain.get("/accounts/team/remove/?name=bo").text
+    asking = Page(captain.get("/accounts/team/")).links()["Remove"]
+    assert Page(captain.get(asking)).heading == "Remove bo from the team?"
     assert user("bo").joined_team == team
     assert browser_of("bo").get("/accounts/team/remove/?name=ada").status_code == 302
     captain.post("/accounts/team/remove/", {"name": "bo"})

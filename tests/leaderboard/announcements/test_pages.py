@@ -10,6 +10,7 @@ from leaderboard.operations.static_site import write_archive
 from tests.leaderboard import making
 from tests.leaderboard.announcements.steps import API, CONSOLE, announce, entrants
 from tests.leaderboard.console.forms import console_path
+from tests.pages import Page
 
 FEED, ATOM = "/benchmarks/quiz/announcements.atom", {"": "http://www.w3.org/2005/Atom"}
 MARKUP = "<script>alert(1)</script> & ]]>"
@@ -18,11 +19,11 @@ MARKUP = "<script>alert(1)</script> & ]]>"
 def test_an_announcement_is_previewed_posted_once_changed_and_removed(track, client):
     organiser = making.browser_of("organiser")
     previewed = announce(preview="yes")
-    assert ("<strong>news</strong>" in previewed.text, Announcement.objects.count()) == (True, 0)
+    assert (Page(previewed).one(".announcement strong"), Announcement.objects.count()) == ("news", 0)
     assert "sends no e-mail" in previewed.context["no_mail"]
     announce(), announce()
     news = Announcement.objects.get()
-    assert f'id="announcement-{news.pk}"' in client.get("/benchmarks/quiz/").text
+    assert Page(client.get("/benchmarks/quiz/")).one(f"#announcement-{news.pk} h3") == "News"
 
     # From a form that was opened before someone else changed the text.
     Announcement.objects.update(text="Newer")
@@ -40,11 +41,11 @@ def test_an_announcement_is_previewed_posted_once_changed_and_removed(track, cli
 
 def test_the_latest_is_noticed_on_the_board_and_the_submit_page_for_a_month(track):
     announce("Older"), announce("Latest")
-    latest, older = (f'href="{each.get_absolute_url()}"' for each in Announcement.objects.all())
+    latest = {"Latest": Announcement.objects.first().get_absolute_url()}
     browser, pages = making.browser_of("ada"), [track.get_absolute_url(), f"{track.get_absolute_url()}submit/"]
-    assert [(latest in page.text, older in page.text) for page in map(browser.get, pages)] == [(True, False)] * 2
+    assert [Page(browser.get(each)).links(".banner") for each in pages] == [latest] * 2
     Announcement.objects.update(created_at=timezone.now() - timedelta(days=31))
-    assert latest not in browser.get(pages[0]).text
+    assert Page(browser.get(pages[0])).links(".banner") == {}
 
 
 def test_titles_stay_text_in_pages_the_archive_and_the_feed(track, client, tmp_path):

@@ -6,6 +6,7 @@ from leaderboard.accounts.models import Team
 from leaderboard.submissions.models import Evaluation, Submission, System
 from tests.leaderboard import making
 from tests.leaderboard.making import api_path, exam_answers, exam_rows, json_lines
+from tests.pages import Page
 
 SIZE = 80
 
@@ -49,6 +50,21 @@ def page(client, track, rest="", **query):
     response = client.get(track.get_absolute_url() + rest, query)
     assert response.status_code == 200, response.text
     return response.text
+
+
+def shown(client, track, rest="", **query):
+    return Page(client.get(track.get_absolute_url() + rest, query))
+
+
+def names_on(client, track, rest="", **query):
+    """The entries that a page of the board lists."""
+    return shown(client, track, rest, **query).all(".board tbody:not(.cited) th > a")
+
+
+def scores_on(client, track, rest="", **query):
+    """Each entry's first score with all its digits, which the rounded one has as its title."""
+    cells = shown(client, track, rest, **query).root.select(".board tbody:not(.cited) th + td.number")
+    return [cell["title"] for cell in cells]
 
 
 def everything_public(client, track, first, second):

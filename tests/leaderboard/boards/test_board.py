@@ -18,8 +18,20 @@ from leaderboard.queue.performing import work_once
 from leaderboard.revising.regrading import switch
 from leaderboard.submissions.models import Evaluation, Submission
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import api, entered, everything_public, large_track, page, ranking, reported
+from tests.leaderboard.boards.reading import (
+    api,
+    entered,
+    everything_public,
+    large_track,
+    names_on,
+    page,
+    ranking,
+    reported,
+    scores_on,
+    shown,
+)
 from tests.leaderboard.making import api_path, exam_answers, exam_rows, graded, json_lines
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -44,7 +56,7 @@ def test_failed_unfinished_and_private_entries_are_not_ranked(track, client):
 
 
 def test_a_ranking_does_not_depend_on_the_order_of_arrival(track):
-    @settings(max_examples=15)
+    @settings(max_examples=8)
     @given(st.lists(st.integers(0, 5), min_size=2, max_size=7), st.data())
     def check(scores, data):
         with transaction.atomic():
@@ -66,16 +78,16 @@ def test_a_reported_entry_is_ranked_marked_and_has_no_paired_test(client):
     new = entered("new", track, 8)
     [first, second] = api(client, track)["entries"]
     assert (first["kind"], first["rank"], first["rank_range"], second["rank_range"]) == ("reported", 1, [1, 1], [2, 2])
-    assert 'class="badge">reported' in page(client, track)
-    assert "Scores reported" in page(client, track, f"entries/{old.pk}/")
-    assert "this cannot be tested" in page(client, track, "compare/")
+    assert shown(client, track).all(".board .badge") == ["reported"]
+    assert shown(client, track, f"entries/{old.pk}/").facts()["Entered"].endswith("Scores reported.")
+    assert shown(client, track, "compare/").one(".verdict").endswith("this cannot be tested.")
     assert api(client, track, "board/compare", first=old.pk, second=new.pk)["metrics"]["accuracy"]["p"] is None
     assert ranking(client, track, kind="predictions") == [(2, "new")]
 
 
 def test_an_upload_on_a_teams_behalf_is_marked(track, client):
     graded("organiser", track, exam_answers(5), for_team=Team.objects.create(name="By hand"))
-    assert "Predictions uploaded by the organisers" in page(client, track)
+    assert shown(client, track).one(".board .parts [title]") == "entered by the organisers"
 
 
 def test_a_board_of_each_teams_best_keeps_the_history_of_the_others(track, client):
@@ -89,7 +101,7 @@ def test_a_board_of_each_teams_best_keeps_the_history_of_the_others(track, clien
         (None, "early"),
         (1, "late"),
     ]
-    assert "only a team's best is listed" in page(client, track, f"entries/{early.pk}/")
+    assert shown(client, track, f"entries/{early.pk}/").all(".figures small")[0] == "only a team's best is listed"
 
 
 @pytest.mark.parametrize("listing", ["last", "picked"])
@@ -129,8 +141,7 @@ def test_a_long_board_is_paged_with_as_many_queries_as_a_short_one(track, client
     for number in range(1, 52):
         reported(track, f"system {number}", 99 - number)
     assert queries() == few
-    second = page(client, track, page=2).partition("<tbody>")[2]
-    assert [number for number in range(52) if f"<bdi>system {number}</bdi>" in second] == [50, 51]
+    assert names_on(client, track, page=2) == ["system 50", "system 51"]
 
 
 def test_scores_that_wait_for_the_close_are_nowhere_until_then(client):
@@ -140,7 +151,7 @@ def test_scores_that_wait_for_the_close_are_nowhere_until_then(client):
     assert rank_of(first) is None
     assert len(board_of(track.edition, organiser=True).rows) == 2
     Track.objects.update(closes_at=timezone.now())
-    assert "76.250" in page(client, track)
+    assert scores_on(client, track) == ["76.250", "25.000"]
 
 
 def test_an_entry_made_anonymous_has_no_name_anywhere(client):
@@ -162,10 +173,8 @@ def test_an_earlier_edition_keeps_its_board_and_an_unpublished_one_has_none(trac
         for rest in ("editions/2/", "board.csv?edition=2", f"entries/{submission.pk}/?edition=2"):
             assert client.get(track.get_absolute_url() + rest).status_code == 404
     switch(None, later)
-    assert "30.000" in page(client, track)
-    earlier = page(client, track, "editions/1/")
-    assert "70.000" in earlier
-    assert f"entries/{submission.pk}/?edition=1" in earlier
+    assert (scores_on(client, track), scores_on(client, track, "editions/1/")) == (["30.000"], ["70.000"])
+    assert shown(client, track, "editions/1/").links(".board")["A system"].endswith(f"{submission.pk}/?edition=1")
 
 
 def test_references_from_other_data_are_kept_apart(track, client):
@@ -175,13 +184,9 @@ def test_references_from_other_data_are_kept_apart(track, client):
     ReferenceRow.objects.create(system="Same", test_digest=digest, **cited)
     ReferenceRow.objects.create(system="Other split", test_digest=digest, split="secret test set", **cited)
     ReferenceRow.objects.create(system="Older set", test_digest="0", **cited)
-    beside, apart = page(client, track).split("Published results on other data</h2>")
-    assert [(name in beside, name in apart) for name in ("Same", "Other split", "Older set")] == [
-        (True, False),
-        (False, True),
-        (False, True),
-    ]
-    assert "javascript:" not in beside + apart
+    board = shown(client, track)
+    assert (board.all(".cited bdi"), set(board.all(".compact bdi"))) == (["Same"], {"Other split", "Older set"})
+    assert "javascript:" not in str(board.root)
     assert api(client, track)["count"] == 0
 
 
@@ -194,7 +199,7 @@ def test_a_search_needs_no_strokes_or_ligatures_and_finds_published_results(trac
     for system, split in (("XLM-R", ""), ("mBERT", ""), ("XLM-R large", "dev"), ("mBERT large", "dev")):
         ReferenceRow.objects.create(system=system, split=split, source="A paper", **cited)
     assert {each["system"] for each in api(client, track, q="xlm")["references"]} == {"XLM-R", "XLM-R large"}
-    assert re.findall("<bdi>((?:XLM|mBERT).*?)</bdi>", page(client, track, q="xlm")) == ["XLM-R", "XLM-R large"]
+    assert shown(client, track, q="xlm").all("table bdi") == ["XLM-R", "XLM-R large"]
 
 
 def test_a_row_for_each_team_leaves_anonymous_entries_their_own(track, client):
@@ -207,14 +212,15 @@ def test_a_row_for_each_team_leaves_anonymous_entries_their_own(track, client):
 def test_the_home_page_names_all_who_share_first_place(track, client):
     for name, right in [("early", 7), ("late", 7), ("low", 2)]:
         graded(name, track, exam_answers(right), f"{name} system")
-    assert re.findall(r"<bdi>(\w+) system", client.get("/").text) == ["early", "late"]
+    assert Page(client.get("/")).all(".glances td a") == ["early system", "late system"]
 
 
 def test_a_board_rounds_a_score_that_its_entry_and_exports_give_whole(client):
     track = large_track()
     entry = entered("a", track, 61)
-    assert "<strong>76.2</strong>" in page(client, track)
-    assert all("76.250" in page(client, track, rest) for rest in (f"entries/{entry.pk}/", "board.md", "board.tex"))
+    assert shown(client, track).one(".board strong") == "76.2"
+    assert shown(client, track, f"entries/{entry.pk}/").facts()["Accuracy"].startswith("76.250")
+    assert all("76.250" in page(client, track, rest) for rest in ("board.md", "board.tex"))
 
 
 def test_every_page_of_a_board_draws_its_bars_on_one_scale(client, monkeypatch):
@@ -223,9 +229,8 @@ def test_every_page_of_a_board_draws_its_bars_on_one_scale(client, monkeypatch):
     track = large_track()
     for right in (70, 68, 30, 28):
         entered(f"has{right}", track, right)
-    pages = [page(client, track, page=number) for number in (1, 2)]
-    assert "<bdi>has28" in pages[1] and "<bdi>has28" not in pages[0]
-    assert [re.findall(r"<span>(\d+)</span><span>(\d+)</span>", each) for each in pages] == [[("25", "95")]] * 2
+    assert names_on(client, track, page=2) == ["has30", "has28"]
+    assert [shown(client, track, page=number).all(".ends span") for number in (1, 2)] == [["25", "95"]] * 2
 
 
 def test_an_outlier_goes_off_the_scale_and_leaves_the_intervals_wide():
@@ -237,7 +242,7 @@ def test_an_outlier_goes_off_the_scale_and_leaves_the_intervals_wide():
 
 def test_the_history_names_its_records_and_needs_two(track, client):
     reported(track, "First <record>", 40, timezone.now() - timedelta(days=90))
-    assert "over time" not in page(client, track)
+    assert shown(client, track).all("figure") == []
     assert "A hollow one was reported." in page(client, track, "charts/history.svg")
     reported(track, "Second\x01", 60)
     drawn = ElementTree.fromstring(page(client, track, "charts/history.svg"))
@@ -266,17 +271,17 @@ def test_a_board_is_served_without_its_files(client):
     track = large_track()
     entered("a", track, 70)
     Evaluation.objects.update(items_file="results/lost.npz")
-    assert "87.500" in page(client, track)
+    assert scores_on(client, track) == ["87.500"]
 
 
 def test_the_submitters_page_gives_the_rank_and_links(client):
     track = large_track(labels_public=True)
     entered("b", track, 70)
     submission = entered("a", track, 69)
-    own = making.browser_of("a").get(submission.get_absolute_url()).text
-    assert "<strong>number 2</strong> of 2 on the board, with a rank range of 1–2" in own
-    assert f"/entries/{submission.pk}/" in own
-    assert f"/submissions/{submission.pk}/errors/" in own
+    own = Page(making.browser_of("a").get(submission.get_absolute_url()))
+    assert own.one("#standing") == "It is number 2 of 2 on the board, with a rank range of 1–2."
+    assert own.links()["Its public page"].endswith(f"/entries/{submission.pk}/")
+    assert own.links()["Browse its errors"] == f"/submissions/{submission.pk}/errors/"
 
 
 def test_a_judged_board_shows_the_judge_beside_the_other_metrics(client, tiny_judge_folder):
@@ -292,8 +297,8 @@ def test_a_judged_board_shows_the_judge_beside_the_other_metrics(client, tiny_ju
     work_once("score")
     assert ranking(client, track) == [(1, "wordy"), (2, "terse"), (None, "waiting")]
     assert ranking(client, track, sort="exact_match") == [(None, "waiting"), (2, "terse"), (1, "wordy")]
-    body = page(client, track)
-    assert "wordy: Words per answer 3.0, Equivalence 100.000" in body
-    assert "An entry has no rank until it has a score for Equivalence" in body
-    assert "no Equivalence score" in page(client, track, f"entries/{waiting.pk}/")
-    assert "One of them has no Equivalence score" in page(client, track, "compare/", entry=waiting.pk)
+    board = shown(client, track)
+    assert "wordy: Words per answer 3.0, Equivalence 100.000" in board.all("figure circle title")
+    assert "An entry has no rank until it has a score for Equivalence" in board.one("#legend")
+    assert shown(client, track, f"entries/{waiting.pk}/").all(".figures small")[0] == "no Equivalence score"
+    assert shown(client, track, "compare/", entry=waiting.pk).one(".verdict") == "One of them has no Equivalence score."

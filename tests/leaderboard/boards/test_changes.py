@@ -10,7 +10,7 @@ from leaderboard.boards import changes, triggers
 from leaderboard.boards.ranking.board import board_of
 from leaderboard.submissions.models import Evaluation, Submission, System
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import page, reported
+from tests.leaderboard.boards.reading import page, reported, shown
 
 OTHER = {"accuracy": {"value": 10, "low": None, "high": None}}
 BEFORE = [("first", "Elsewhere"), ("second", "Elsewhere")]
@@ -50,10 +50,10 @@ def test_a_change_shows_at_once(track, first, client, model, path, change, after
 def test_the_tabs_follow_the_benchmarks_other_tracks(track, client):
     page(client, track)
     sister = making.track("quiz/sister")
-    assert ">Sister<" in page(client, track)
+    assert shown(client, track).all("nav.tabs a") == ["Main", "Sister"]
     Track.objects.filter(pk=sister.pk).update(state="draft")
-    assert ">Sister<" in page(making.browser_of("organiser"), track)
-    assert ">Sister<" not in page(client, track)
+    assert shown(making.browser_of("organiser"), track).all("nav.tabs a") == ["Main", "Sister"]
+    assert shown(client, track).all("nav.tabs a") == ["Main"]
 
 
 def test_a_deleted_entry_goes(track, first):

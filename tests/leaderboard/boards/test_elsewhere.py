@@ -7,8 +7,9 @@ from django.urls import reverse
 
 from leaderboard.benchmarks.models import Track
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import entered, everything_public, large_track, page
+from tests.leaderboard.boards.reading import entered, everything_public, large_track, names_on, page
 from tests.leaderboard.making import api_path
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 ELSEWHERE = {"Origin": "https://benchmark.example"}
@@ -68,7 +69,7 @@ def test_the_embedded_table_is_the_same_for_everyone(track, client):
     organiser = making.browser_of("organiser")
     body = page(client, track, "embed/", top=1)
     assert body == page(organiser, track, "embed/", top=1)
-    assert ("leader" in body, "runner-up" in body, "<form" in body) == (True, False, False)
+    assert (names_on(client, track, "embed/", top=1), "<form" in body) == (["leader"], False)
     Track.objects.update(state="draft")
     assert organiser.get(f"{track.get_absolute_url()}embed/").status_code == 404
 
@@ -97,4 +98,4 @@ def test_a_download_answers_304_only_to_those_who_may_have_it(track, client):
 
 def test_the_embed_view_never_passes_the_overall_ranking_off_as_a_slices(track, client):
     refusal = client.get(f"{track.get_absolute_url()}embed/?by=language&slice=Italian")
-    assert (refusal.status_code, "only the overall ranking" in refusal.text) == (404, True)
+    assert "only the overall ranking" in Page(refusal, 404).alerts[0]

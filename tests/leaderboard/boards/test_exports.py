@@ -14,7 +14,7 @@ from leaderboard.boards.exports.spreadsheets import csv_lines
 from leaderboard.submissions.models import Evaluation
 from leaderboard.web import crowding
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import api, entered, large_track, page, reported
+from tests.leaderboard.boards.reading import api, entered, large_track, names_on, page, reported
 from tests.leaderboard.making import exam_answers, graded
 
 pytestmark = pytest.mark.django_db
@@ -29,9 +29,9 @@ def test_every_export_has_the_pages_rows_in_its_order(track, client):
     for name, right in [("sysB", 9), ("rival", 8), ("sysC", 7), ("sysA", 5)]:
         graded(name, track, exam_answers(right), name)
     query = {"q": "sys", "sort": "-name"}
-    table = page(client, track, **query).split("<tbody>")[1].split("</tbody>")[0]
-    for body in (table, *(page(client, track, f"board.{ending}", **query) for ending in ("csv", "json", "md", "tex"))):
-        body = re.sub('"headline": "[^"]*"', "", body)
+    assert names_on(client, track, **query) == ["sysC", "sysB", "sysA"]
+    for ending in ("csv", "json", "md", "tex"):
+        body = re.sub('"headline": "[^"]*"', "", page(client, track, f"board.{ending}", **query))
         assert list(dict.fromkeys(re.findall("sys[ABC]|rival", body))) == ["sysC", "sysB", "sysA"]
 
     exported = json.loads(page(client, track, "board.json", **query))

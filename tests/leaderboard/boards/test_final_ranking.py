@@ -7,7 +7,7 @@ from leaderboard.benchmarks.models import Track
 from leaderboard.benchmarks.shares import shares_of
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import api, everything_public, large_track, page, ranking
+from tests.leaderboard.boards.reading import api, everything_public, large_track, ranking, shown
 
 
 @pytest.fixture
@@ -52,9 +52,9 @@ def test_the_final_ranking_is_each_teams_best_pick_on_the_private_share(track, c
     assert ranking(client, track, share="public") == public
     for query, share in (("", "private"), ("?by=language", "public")):
         assert client.get(f"{track.get_absolute_url()}board.csv{query}").text.endswith(f",{share}\r\n")
-    assert "This is the final ranking" in page(client, track)
+    assert shown(client, track).one("[aria-label=Rankings] [aria-current]") == "Final ranking"
     gap = api(client, track, "board/compare", first=modest.pk, second=steady.pk)["metrics"]["accuracy"]
     assert gap["questions"] == shares_of(track.edition, "").private.sum()
     assert gap["value"] == pytest.approx(gap["first"] - gap["second"])
     assert api(client, track, f"board/entries/{unpicked.pk}")["final"] is False
-    assert "on the public share" in page(client, track, f"entries/{modest.pk}/")
+    assert shown(client, track, f"entries/{modest.pk}/").facts()["Accuracy"].endswith("on the public share")

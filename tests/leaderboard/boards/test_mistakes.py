@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -7,7 +6,8 @@ from leaderboard.boards.analysis.mistakes import marked
 from leaderboard.submissions.models import Submission
 from tests.bundles import code_bundle, need_sandbox
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import page
+from tests.leaderboard.boards.reading import shown
+from tests.leaderboard.console.forms import read
 from tests.leaderboard.making import browser_of, exam_answers, exam_rows, graded, json_lines
 
 pytestmark = pytest.mark.django_db
@@ -19,11 +19,10 @@ def errors(submission):
 
 def test_a_team_sees_its_own_errors_by_slice_and_nobody_else_does(client):
     submission = graded("a", making.track(labels_public=True), exam_answers(7))
-    body = browser_of("a").get(errors(submission)).text
-    assert [number for number in range(10) if f"Question q{number}?" in body] == [7, 8, 9]
-    assert "<dt>Your answer</dt><dd><bdi>B. Choice B" in body
-    body = browser_of("a").get(errors(submission), {"language": "Italian"}).text
-    assert [number for number in range(10) if f"Question q{number}?" in body] == [7, 9]
+    mistakes = read(errors(submission), "a")
+    assert mistakes.all(".mistake h2") == ["Question q7?", "Question q8?", "Question q9?"]
+    assert mistakes.facts()["Your answer"] == "B. Choice B"
+    assert read(f"{errors(submission)}?language=Italian", "a").all(".mistake h2") == ["Question q7?", "Question q9?"]
     assert browser_of("rival").get(errors(submission)).status_code == 404
     assert client.get(errors(submission)).status_code == 302
 
@@ -33,9 +32,8 @@ def test_each_filters_counts_allow_for_the_other_filters():
     for row in rows[:4]:
         row["info"]["subject"] = "History"
     submission = graded("a", making.track(test=json_lines(rows), labels_public=True), exam_answers(1))
-    body = browser_of("a").get(errors(submission), {"subject": "History"}).text
-    counts = dict(re.findall(r">(\w+) \((\d+)\)</option>", body))
-    assert [counts[name] for name in ("Bulgarian", "Italian", "Biology", "History")] == ["1", "2", "6", "3"]
+    options = read(f"{errors(submission)}?subject=History", "a").all("option")
+    assert {"Bulgarian (1)", "Italian (2)", "Biology (6)", "History (3)"} <= set(options)
 
 
 @pytest.mark.parametrize("options", [{}, {"labels_public": True, "rules": {"scores_at_close": True}}])
@@ -50,9 +48,9 @@ def test_hidden_labels_and_withheld_scores_show_no_item(options):
 def test_a_large_file_is_not_read_for_the_page(settings):
     submission = graded("a", making.track(labels_public=True), exam_answers(9))
     settings.CHECK_IN_REQUEST_BYTES = 10
-    body = browser_of("a").get(errors(submission)).text
-    assert "Question q9?" in body
-    assert "too large to read here" in body
+    mistakes = read(errors(submission), "a")
+    assert (mistakes.one(".mistake h2"), list(mistakes.facts())) == ("Question q9?", ["Expected"])
+    assert "too large to read here" in mistakes.one(".banner")
 
 
 def test_a_bundles_errors_come_from_its_run_and_its_public_page_says_how_it_was_run(client, tmp_path):
@@ -60,12 +58,11 @@ def test_a_bundles_errors_come_from_its_run_and_its_public_page_says_how_it_was_
     track = making.track(labels_public=True, rules={"accepts_bundles": True})
     script = f"import sys; open(sys.argv[2], 'wb').write({exam_answers(9)!r})"
     submission = graded("a", track, code_bundle(tmp_path / "bundle.zip", script).read_bytes())
-    assert "<dt>Your answer</dt><dd><bdi>B. Choice B" in browser_of("a").get(errors(submission)).text
-    assert "How it was run" in page(client, track, f"entries/{submission.pk}/")
+    assert read(errors(submission), "a").facts()["Your answer"] == "B. Choice B"
+    assert shown(client, track, f"entries/{submission.pk}/").facts()["Bundle"] == "Its own code"
     Submission.objects.update(visibility="anonymous")
-    anonymous = page(client, track, f"entries/{submission.pk}/")
-    assert "Model run here" in anonymous
-    assert "How it was run" not in anonymous
+    anonymous = shown(client, track, f"entries/{submission.pk}/").facts()
+    assert anonymous["Entered"].endswith("Model run here.") and "Bundle" not in anonymous
 
 
 def test_evidence_is_marked_in_the_passage_and_stays_text():
@@ -74,8 +71,8 @@ def test_evidence_is_marked_in_the_passage_and_stays_text():
     test = json.dumps({"version": "expmrc-squad-dev", "data": [{"title": "T", "paragraphs": [paragraph]}]}).encode()
     track = making.track(test=test, scorer="expmrc", labels_public=True)
     submission = graded("a", track, json.dumps({"q": {"answer": "Bob", "evidence": "<b>Bob</b> ran."}}).encode())
-    body = browser_of("a").get(errors(submission)).text
-    assert '<mark class="given ">&lt;b&gt;Bob&lt;/b&gt; ran.</mark> <mark class=" expected">Ann won.</mark>' in body
+    mistakes = read(errors(submission), "a")
+    assert [mistakes.one(f"blockquote .{side}") for side in ("given", "expected")] == ["<b>Bob</b> ran.", "Ann won."]
 
 
 def test_each_line_of_evidence_is_marked_by_itself():

@@ -8,7 +8,7 @@ from leaderboard.boards import cache, jobs
 from leaderboard.boards.models import PairedTests
 from leaderboard.boards.ranking import paired, ranges
 from leaderboard.submissions.models import Submission
-from tests.leaderboard.boards.reading import api, entered, large_track, page, reported
+from tests.leaderboard.boards.reading import api, entered, large_track, page, reported, shown
 
 pytestmark = pytest.mark.django_db
 
@@ -18,7 +18,7 @@ def ranges_in(client, track):
 
 
 def medals(client, track):
-    return re.findall(r'class="place (\w*)"', page(client, track))
+    return ["".join(place["class"][1:]) for place in shown(client, track).root.select(".place")]
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_ranges_headline_and_medals_tell_a_real_lead_from_a_chance_one(client, o
     assert medals(client, track) == ["contender", "contender", ""]
     entered("best", track, 80)
     assert ranges_in(client, track) == [(1, 1), (2, 3), (2, 3), (4, 4)]
-    assert "leads, and is significantly ahead of every other entry" in page(client, track)
+    assert shown(client, track).one(".verdict") == "best leads, and is significantly ahead of every other entry."
     assert medals(client, track) == ["gold", "", "", ""]
 
 
@@ -64,7 +64,7 @@ def test_totals_decide_the_pairs_beyond_the_leading_entries(client, monkeypatch)
         "",
         False,
     )
-    assert "They do not use this p" in page(client, track, "compare/", entry=[third.pk, fourth.pk])
+    assert "They do not use this p" in shown(client, track, "compare/", entry=[third.pk, fourth.pk]).one("#decision")
     assert api(client, track, f"board/entries/{third.pk}")["rivals"] == [str(fourth.pk)]
 
 
@@ -86,15 +86,14 @@ def test_entries_with_no_name_of_their_own_are_told_apart(client):
     assert api(client, track)["headline"] == (
         "Anonymous (rank 1) is listed first, but cannot be told from Anonymous (row 2) and Anonymous (row 3)."
     )
-    verdict = page(client, track, "compare/", entry=[last.pk, first.pk]).partition('class="verdict">')[2]
-    assert verdict.startswith('<span class="side second">B</span>')
+    assert shown(client, track, "compare/", entry=[last.pk, first.pk]).one(".verdict .side") == "B"
 
 
 def test_one_ticked_entry_is_not_compared_with_another_in_silence(client):
     track = large_track()
     first, second = entered("a", track, 70), entered("b", track, 20)
-    assert "Only one entry was picked" in page(client, track, "compare/", entry=second.pk)
-    assert "Only one entry was picked" not in page(client, track, "compare/", entry=[first.pk, second.pk])
+    assert shown(client, track, "compare/", entry=second.pk).one(".banner").startswith("Only one entry was picked")
+    assert shown(client, track, "compare/", entry=[first.pk, second.pk]).all(".banner") == []
 
 
 def test_a_visitors_request_tests_nothing_that_a_worker_recorded(client, new_process):
@@ -145,5 +144,6 @@ def test_a_comparison_prints_its_p_finely_enough_to_hold_against_the_boards_leve
     track = large_track()
     first, second = entered("a", track, 70), entered("b", track, 58)
     p = api(client, track, "board/compare", first=first.pk, second=second.pk)["metrics"]["accuracy"]["p"]
-    printed = re.search(r"this p \(([\d.]+)\)", page(client, track, "compare/", entry=[first.pk, second.pk]))[1]
+    decision = shown(client, track, "compare/", entry=[first.pk, second.pk]).one("#decision")
+    printed = re.search(r"this p \(([\d.]+)\)", decision)[1]
     assert float(printed) == pytest.approx(p, rel=0.01) and p < 0.001

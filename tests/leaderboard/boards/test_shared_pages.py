@@ -4,6 +4,7 @@ from leaderboard.benchmarks.models import Benchmark, Track
 from leaderboard.boards import cache
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
+from tests.pages import Page
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def visit(track, client, monkeypatch):
 
 def test_a_further_visitor_costs_one_query(visit, django_assert_num_queries):
     with django_assert_num_queries(1):
-        assert "Telling name" in visit().text
+        assert Page(visit()).one(".board th > a:not(.sort)") == "Telling name"
 
 
 def test_an_entry_made_anonymous_loses_its_name_at_once(visit):
@@ -35,9 +36,9 @@ def test_what_the_log_does_not_watch_shows_once_the_page_is_stale(visit, monkeyp
     Benchmark.objects.update(title="Renamed")
     later = cache.time.monotonic() + 3601
     monkeypatch.setattr(cache.time, "monotonic", lambda: later)
-    assert "Renamed" in visit().text
+    assert Page(visit()).heading == "Renamed"
 
 
 def test_a_signed_in_user_neither_gets_nor_leaves_a_shared_page(visit, track):
-    assert "Log out" in making.browser_of("a").get(track.get_absolute_url()).text
-    assert "Log out" not in visit().text
+    assert Page(making.browser_of("a").get(track.get_absolute_url())).all("header button") == ["Log out"]
+    assert Page(visit()).all("header button") == []

@@ -1,5 +1,4 @@
 import json
-import re
 
 import numpy as np
 import pytest
@@ -10,8 +9,9 @@ from leaderboard.boards.analysis.profiles import agreement
 from leaderboard.boards.pages.heat import Shades
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import SIZE, api, entered, everything_public, large_track, page
+from tests.leaderboard.boards.reading import SIZE, api, entered, everything_public, large_track, names_on, shown
 from tests.leaderboard.making import exam_rows, json_lines
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -44,7 +44,7 @@ def test_each_language_has_its_own_ranking_and_winner(client):
     overall = compared["metrics"]["accuracy"]
     assert (overall["value"], overall["winner"]) == (12.5, "")
     assert overall["low"] < 0 < overall["high"]
-    assert "A wins in Bulgarian. B wins in Italian." in page(client, track, "compare/")
+    assert shown(client, track, "compare/").all("h2 + p")[0] == "A wins in Bulgarian. B wins in Italian."
 
 
 def test_hidden_labels_show_no_slice_while_open_and_never_a_small_one(client):
@@ -75,20 +75,18 @@ def test_the_matrix_has_each_source_languages_leader_without_its_own_language(cl
         (row["source_language"], row["name"], values(row["slices"])) for row in api(client, track, "board/cohorts")
     ]
     assert matrix == [("bg", "strong", {"Italian": 75}), ("it", "other", {"Bulgarian": 50})]
-    assert ">75.0<" in page(client, track, "cohorts/")
-    assert "75.000" in page(client, track, f"entries/{strong.pk}/")
+    assert [row[2:] for row in shown(client, track, "cohorts/").rows()] == [["", "75.0"], ["50.0", ""]]
+    assert shown(client, track, f"entries/{strong.pk}/").facts()["Accuracy"].startswith("75.000")
     across = client.get(f"{track.get_absolute_url()}compare/?source_language=bg&entry={strong.pk}&entry={other.pk}")
-    assert across.status_code == 404
-    assert "not comparable" in across.text
+    assert "not comparable" in Page(across, 404).alerts[0]
 
 
-@pytest.mark.parametrize("picked", [["x"], ["0" * 32], ["0" * 32] * 2, ["0" * 32] * 3])
-def test_a_bad_pick_for_a_comparison_offers_another(client, picked):
+def test_a_bad_pick_for_a_comparison_offers_another(client):
     track = large_track()
     entered("a", track, 70), entered("b", track, 20)
-    response = client.get(f"{track.get_absolute_url()}compare/", {"entry": picked})
-    assert response.status_code == 404
-    assert response.text.count("<select") == 2
+    for picked in (["x"], ["0" * 32], ["0" * 32] * 2, ["0" * 32] * 3):
+        refused = Page(client.get(f"{track.get_absolute_url()}compare/", {"entry": picked}), 404)
+        assert (len(refused.alerts), refused.all("select [selected]")) == (1, ["1. a", "2. b"]), picked
 
 
 def test_agreement_counts_versions_that_are_both_right_or_both_wrong():
@@ -112,7 +110,7 @@ def test_the_overview_ranks_only_systems_entered_in_every_track(client):
     assert [(row["name"], round(row["mean"]["value"])) for row in overview()] == [("even", 60), ("uneven", 55)]
     mean, single = overview()[0]["mean"], overview()[0]["tracks"]["one"]["scores"]["accuracy"]
     assert mean["high"] - mean["low"] == pytest.approx((single["high"] - single["low"]) / 2**0.5)
-    assert ">55.0<" in client.get("/benchmarks/quiz/").text
+    assert Page(client.get("/benchmarks/quiz/")).rows(".board")[1][2].startswith("55.0")
     Submission.objects.filter(pk=hidden.pk).update(visibility="named")
     assert overview()[0]["name"] == "half hidden"
 
@@ -122,7 +120,7 @@ def test_answer_lengths_are_shown_unless_the_questions_are_hidden(client):
     track = making.track(test=test, scorer="open-qa", settings={"judge": "none"})
     answers = json_lines([{"question": "Where?", "prediction": "word " * 777}])
     first, second = making.graded("a", track, answers), making.graded("b", track, answers)
-    assert ">777.0<" in page(client, track)
+    assert shown(client, track).all(".board td.number")[-1] == "777.0"
     Track.objects.update(accepts_files=False, accepts_bundles=True)
     assert [path for path, body in everything_public(client, track, first, second).items() if "777.0" in body] == []
     assert client.get(track.get_absolute_url(), {"sort": "answer_length"}).status_code == 404
@@ -132,17 +130,16 @@ def test_the_heat_map_bolds_the_boards_best_and_keeps_its_colours_on_every_page(
     monkeypatch.setattr("leaderboard.boards.pages.navigation.page_of.__defaults__", (1,))
     track = large_track(labels_public=True)
     knowing("a", track, 40, 10), knowing("b", track, 4, 30), knowing("secret", track, 40, 40, visibility="private")
-    pages = [page(client, track, "slices/", page=number) for number in (1, 2)]
-    assert [re.findall(r'class="heat\d best"[^>]*>([^<]*)', each) for each in pages] == [["100.0"], ["75.0"]]
-    first, second = (re.findall(r'<li class="heat\d">(.*?)<', each) for each in pages)
+    pages = [shown(client, track, "slices/", page=number) for number in (1, 2)]
+    assert [each.all(".heat .best") for each in pages] == [["100.0"], ["75.0"]]
+    first, second = (each.all(".key li") for each in pages)
     assert first == second == ["under 20", *(f"from {bound}" for bound in range(20, 100, 10))]
 
 
 def test_a_track_of_cohorts_opens_on_one_that_has_entries(client):
     track = large_track(labels_public=True, settings={"cross_lingual": True})
     knowing("only", track, 30, 0, cohort="it")
-    assert "<bdi>only</bdi>" in page(client, track)
-    assert "<bdi>only</bdi>" not in page(client, track, source_language="bg")
+    assert (names_on(client, track), names_on(client, track, source_language="bg")) == (["only"], [])
 
 
 def test_one_outlier_leaves_the_other_rows_their_colours():

@@ -25,7 +25,7 @@ from leaderboard.submissions.models import Submission
 from leaderboard.submissions.outcomes import outcome_of
 from tests.bundles import _probe, code_bundle, need_sandbox
 from tests.leaderboard import making
-from tests.leaderboard.boards.reading import api, page, ranking
+from tests.leaderboard.boards.reading import api, page, ranking, shown
 from tests.leaderboard.console import drafting
 from tests.leaderboard.making import divide
 from tests.leaderboard.marking import marking
@@ -101,7 +101,8 @@ def test_an_entry_is_ranked_where_it_entered_and_nowhere_else(client):
     for rest in ("", f"entries/{part.pk}/", f"entries/{part.pk}/badge.svg", "board.md", "board.tex", "embed/"):
         assert "not entered" in page(client, track, rest).lower(), rest
     assert "not entered" in page(client, track, f"entries/{part.pk}/badge.svg", sub_track="Polish")
-    assert "has not entered Bulgarian, Polish" in page(client, track, "compare/", entry=[part.pk, whole.pk])
+    compared = shown(client, track, "compare/", entry=[part.pk, whole.pk])
+    assert compared.one(".verdict + p") == "Part has not entered Bulgarian, Polish."
     errors = making.browser_of("b").get(f"/submissions/{part.pk}/errors/").context
     assert (errors["wrong"], errors["found"].total) == (3, 30)
     rows = csv.DictReader(page(client, track, "board.csv").lstrip("\ufeff").splitlines())
@@ -138,7 +139,9 @@ def test_leaving_out_hard_questions_gains_nothing_and_the_sender_is_told():
         "Polish": 0,
     }
     assert (told()["scores"], told()["rank"]) == ({}, None)
-    assert "Not entered: Bulgarian" in making.browser_of("a").get(entry.get_absolute_url()).text
+    assert (
+        Page(making.browser_of("a").get(entry.get_absolute_url())).one("#entered").endswith("Not entered: Bulgarian.")
+    )
 
 
 @pytest.mark.parametrize(("listing", "counts"), [("best", "good"), ("last", "poor"), ("picked", "poor")])

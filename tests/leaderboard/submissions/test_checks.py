@@ -11,6 +11,7 @@ from leaderboard.submissions.models import Check, Submission
 from tests.bundles import code_bundle, zip_of
 from tests.leaderboard import making
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, exam_rows, json_lines, post_file
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -103,7 +104,7 @@ def test_a_bundle_is_looked_into_and_not_run(tmp_path):
     assert "not run" in check(track, sound).json()["summary"]
     lacking = zip_of(tmp_path / "b.zip", {"bundle.toml": 'command = ["python", "run.py", "{output}"]'}).read_bytes()
     assert "run.py" in check(track, lacking).json()["problems"][0]["message"]
-    assert "only prediction files" in check(making.track("files/main"), sound).text
+    assert "only prediction files" in check(making.track("files/main"), sound).json()["problems"][0]["message"]
 
 
 def test_the_dev_set_is_scored_without_quota(track):
@@ -144,12 +145,12 @@ def test_checks_are_limited_for_each_user(track, settings):
 def test_the_page_checks_and_scores_without_javascript():
     making.track(dev=DEV)
     browser = browser_of("ada")
-    assert "Choose a file" in browser.post("/benchmarks/quiz/main/check/").text
-    assert "10 of the 10" in post_file(browser, "/benchmarks/quiz/main/check/", exam_answers(1)).text
+    assert Page(browser.post("/benchmarks/quiz/main/check/"), 422).alerts == ["Choose a file to check."]
+    assert "10 of the 10" in Page(post_file(browser, "/benchmarks/quiz/main/check/", exam_answers(1))).one(".success")
 
     address = post_file(browser, "/benchmarks/quiz/main/dev-score/", exam_answers(3, count=4, prefix="d")).url
     assert "Refresh" in browser.get(address)
     making.work()
     assert "Refresh" not in (page := browser.get(address))
-    assert "75.000" in page.text
+    assert Page(page).one("td.number").startswith("75.000")
     assert browser_of("bo").get(address).status_code == 404

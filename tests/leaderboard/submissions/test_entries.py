@@ -19,6 +19,7 @@ from tests.leaderboard.boards import reading
 from tests.leaderboard.console.forms import press, read
 from tests.leaderboard.making import browser_of, enter, exam_answers, graded, user
 from tests.leaderboard.open_forms import OpenForm
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 
@@ -97,7 +98,8 @@ def test_an_entrys_page_says_whether_it_is_on_the_board(track, entry, job, shown
 def test_a_poll_redraws_the_buttons_only_when_the_grading_has_ended(track):
     path = enter("a", track, exam_answers(5)).get_absolute_url()
     for redrawn in (False, True):
-        assert ("hx-swap-oob" in browser_of("a").get(path, headers={"HX-Request": "true"}).text) == redrawn
+        polled = Page(browser_of("a").get(path, headers={"HX-Request": "true"}))
+        assert bool(polled.all("#manage[hx-swap-oob]")) == redrawn
         making.work()
 
 
@@ -132,11 +134,11 @@ def test_scores_come_in_the_order_of_the_metrics_whatever_the_database_keeps():
 
 def test_a_cited_edition_says_that_entries_have_left_it(track, client):
     entries = [graded(who, track, exam_answers(5)) for who in "ab"]
-    assert "may differ from a citation" not in reading.page(client, track, "editions/1/")
+    assert reading.shown(client, track, "editions/1/").all(".banner") == []
     set_standing(user("organiser"), entries[0], "hidden", reason="Copied")
     managing.withdraw(user("a"), entries[0])
-    assert "after it appeared once" in reading.page(client, track, "editions/1/")
+    assert "after it appeared once" in reading.shown(client, track, "editions/1/").one(".banner")
     managing.change_entry(user("b"), entries[1], visibility="private")
     reported.remove(user("organiser"), reading.reported(track, "Old", 50.0))
-    assert "after it appeared 3 times" in reading.page(client, track, "editions/1/")
-    assert "may differ from a citation" not in reading.page(client, track)
+    assert "after it appeared 3 times" in reading.shown(client, track, "editions/1/").one(".banner")
+    assert reading.shown(client, track).all(".banner") == []

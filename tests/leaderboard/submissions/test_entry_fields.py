@@ -118,9 +118,8 @@ def test_the_board_sorts_and_filters_by_them_and_entries_keep_their_ranks(track,
         assert [each["name"] for each in listed] == [row["name"] for row in exported] == names.split(), query
     assert ranking(client, track, **{"declared.size.max": "1B"}) == [(4, "small")]
     for rest in ("", "embed/"):
-        response = client.get(f"{track.get_absolute_url()}{rest}?declared.size.max=1B")
-        assert [each.name for each in response.context["page"]] == ["small"]
-        assert "<bdi>350M</bdi>" in response.text
+        filtered = Page(client.get(f"{track.get_absolute_url()}{rest}?declared.size.max=1B"))
+        assert (filtered.one("tbody th > a"), filtered.one("td.declared.number")) == ("small", "350M")
     for query in ("declared.size.max=big", "declared.colour=red", "declared.open.min=1"):
         assert client.get(api_path(track, f"board?{query}")).status_code == 422
 

@@ -14,6 +14,7 @@ from leaderboard.submissions.rules import NotAccepted
 from tests.bundles import code_bundle, need_sandbox
 from tests.leaderboard import making
 from tests.leaderboard.phasing import pass_days, phased
+from tests.pages import Page
 
 T = "/api/v1/benchmarks/quiz/tracks/main"
 
@@ -84,7 +85,7 @@ def test_an_anonymous_entry_gives_no_second_place_in_a_frozen_ranking(track, cli
     pass_days(1, practice)
     assert listed(client, practice) == [counted, "bo 2"]
     assert client.get(f"{T}/board/entries/{named.pk}").status_code == (404 if counted == "Anonymous" else 200)
-    assert "main@practice" in client.get("/").text
+    assert Page(client.get("/")).links(".glances")["The ranking of Practice"] == practice.get_absolute_url()
 
 
 def test_a_late_entry_is_marked_and_told_where_it_would_have_stood(track, client):
@@ -96,8 +97,10 @@ def test_a_late_entry_is_marked_and_told_where_it_would_have_stood(track, client
     assert client.get(f"{T}/board/entries/{late.pk}").json()["would_have_ranked"] == 2
     assert client.get(f"/api/v1/submissions/{late.pk}").json()["late"] is True
     assert client.get("/benchmarks/quiz/main/board.csv").text.splitlines()[1].endswith(",post,True")
-    rows = [client.get(each.get_absolute_url()).context["table"]["html"] for each in (practice, post)]
-    assert [html.count(">late</span>") for html in rows] == [0, 1]
+    assert [Page(client.get(each.get_absolute_url())).all(".board .badge") for each in (practice, post)] == [
+        [],
+        ["late"],
+    ]
     assert "Late entries" in client.get("/benchmarks/quiz/main/board.tex").text
     assert "late" in client.get(f"/benchmarks/quiz/main/entries/{late.pk}/badge.svg").text
 

@@ -24,6 +24,7 @@ from tests.leaderboard import making
 from tests.leaderboard.console.drafting import correct, report, rescore, save, upload
 from tests.leaderboard.console.forms import console_path, press, read
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, exam_rows, json_lines, post_file
+from tests.pages import Page
 
 pytestmark = pytest.mark.django_db
 LOG = json_lines({"id": f"q{at}", "answer": "A", "response": "A" if at < 7 else "B"} for at in range(10))
@@ -52,17 +53,18 @@ def test_the_api_asks_which_field_is_meant_and_says_what_it_read(track):
 
 def test_the_form_offers_a_menu_and_the_teams_last_choice(track):
     ann, page = browser_of("ann"), reverse("submit", args=track.address)
-    assert f'<option value="{CHOICE}">response: &quot;B&quot;' in post_file(ann, page, LOG).text
+    option = f'#menus option[value="{CHOICE}"]'
+    assert Page(post_file(ann, page, LOG), 422).one(f"{option}:not([selected])").startswith('response: "B"')
     assert read(post_file(ann, page, LOG, field=CHOICE).url, "ann").all("caption code") == ["id", "response"]
-    assert f'<option value="{CHOICE}">response (chosen last time)' in ann.get(page).text
-    assert f'<option value="{CHOICE}" selected>' in post_file(ann, page, LOG).text
+    assert Page(ann.get(page)).one(f"{option}:not([selected])") == "response (chosen last time)"
+    assert Page(post_file(ann, page, LOG), 422).all(f"{option}[selected]")
     assert CHOICE not in browser_of("bob").get(page).text
 
 
 def test_a_large_file_is_submitted_again_with_a_choice_and_without_an_upload(track, settings):
     settings.CHECK_IN_REQUEST_BYTES = 0
     failed = making.graded("ann", track, LOG)
-    assert f'<option value="{CHOICE}">' in browser_of("ann").get(failed.get_absolute_url()).text
+    assert read(failed.get_absolute_url(), "ann").one(f'option[value="{CHOICE}"]').startswith("response")
     again = reverse("choose-fields", args=[failed.pk])
     assert browser_of("bob").post(again, {"field": CHOICE}).status_code == 404
     for _ in range(2):

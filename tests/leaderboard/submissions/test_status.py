@@ -2,16 +2,16 @@ import pytest
 
 from leaderboard.benchmarks.models import Track
 from tests.leaderboard import making
+from tests.leaderboard.console.forms import read
 from tests.leaderboard.making import api_of, browser_of, exam_answers
 
 
 def test_the_page_polls_until_it_shows_the_scores(track):
     address = making.enter("a", track, exam_answers(7)).get_absolute_url()
-    assert "hx-trigger" in browser_of("a").get(address).text
+    assert read(address, "a").one("[hx-trigger] #status") == "queued"
     making.work()
-    page = browser_of("a").get(address).text
-    assert "70.000" in page
-    assert "hx-trigger" not in page
+    page = read(address, "a")
+    assert (page.one("td.number")[:6], page.all("[hx-trigger]")) == ("70.000", [])
 
 
 def test_the_page_says_why_there_are_no_scores(track, settings):
@@ -19,7 +19,9 @@ def test_the_page_says_why_there_are_no_scores(track, settings):
     submission = making.graded("a", track, b'{"nothing": "A"}')
     [problem] = api_of("a").get(f"/api/v1/submissions/{submission.pk}").json()["problems"]
     assert problem["severity"] == "error"
-    assert "because of what was submitted" in browser_of("a").get(submission.get_absolute_url()).text
+    page = read(submission.get_absolute_url(), "a")
+    assert page.one("h2:has(#status) + p") == "There are no scores, because of what was submitted."
+    assert problem["message"] in page.alerts[0]
 
 
 @pytest.mark.parametrize(("who", "status"), [("a", 200), ("organiser", 200), ("rival", 404)])
@@ -33,9 +35,7 @@ def test_a_submission_is_for_its_team_and_its_organisers(track, who, status):
 def test_my_submissions_are_mine_alone(track):
     making.graded("a", track, exam_answers(7), "<b>Mine</b>")
     making.graded("b", track, exam_answers(8), "Theirs")
-    page = browser_of("a").get("/submissions/").text
-    assert "&lt;b&gt;Mine" in page
-    assert "Theirs" not in page
+    assert read("/submissions/", "a").all("tbody th a") == ["<b>Mine</b>"]
 
 
 def test_scores_can_be_withheld_until_the_close(db):

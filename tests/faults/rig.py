@@ -71,9 +71,17 @@ class Rig(ExitStack):
         """They wake after the lease has run out and a new worker has taken their job."""
         workers, held = self._caught_at_work()
         stand_in = self._new_worker()
+
+        def taken_back():
+            nonlocal stand_in
+            # The poisoned job may kill this worker first.
+            if stand_in.poll() is not None:
+                stand_in = self._new_worker()
+            return not held & self._leases()
+
         # On SQLite a worker may be frozen with the write lock, and then nothing moves until it wakes.
         with suppress(TimeoutError):
-            until(lambda: not held & self._leases(), "the lease to be taken back", seconds=self.lease_seconds + 15)
+            until(taken_back, "the lease to be taken back", seconds=self.lease_seconds + 15)
         time.sleep(seconds)
         self._resume(workers)
         stand_in.terminate()

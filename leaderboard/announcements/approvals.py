@@ -1,7 +1,6 @@
 """E-mail to the members of a team that the organisers have approved."""
 
 import logging
-from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -14,6 +13,7 @@ from leaderboard.announcements.audience import recipients
 from leaderboard.announcements.letters import subject_line
 from leaderboard.benchmarks.access import visible_tracks
 from leaderboard.benchmarks.models import Admission
+from leaderboard.web.mail import send_or_give_up
 
 log = logging.getLogger(__name__)
 
@@ -30,15 +30,12 @@ def send_due_approvals() -> int:
         row = Admission.objects.filter(pk=admission.pk, state=Admission.State.APPROVED)
         if not row.filter(to_mail=True).update(to_mail=False):
             continue
-        for message in _messages(admission):
-            try:
-                sent += message.send()
-            except (SMTPRecipientsRefused, SMTPDataError, ValueError) as refusal:
-                log.warning("The mail server refused news of %s: %s", admission, refusal)
-            except OSError as error:
-                log.warning("The mail server did not take news of %s: %s", admission, error)
-                row.update(to_mail=True)
-                return sent
+        try:
+            sent += sum(map(send_or_give_up, _messages(admission)))
+        except OSError as error:
+            log.warning("The mail server did not take news of %s: %s", admission, error)
+            row.update(to_mail=True)
+            break
     return sent
 
 

@@ -18,6 +18,7 @@ from django.utils import timezone
 from leaderboard.announcements.audience import recipients
 from leaderboard.announcements.letters import letter, links_of
 from leaderboard.announcements.models import Announcement, Delivery
+from leaderboard.web.mail import REFUSALS, is_temporary
 
 log = logging.getLogger(__name__)
 State = Delivery.State
@@ -104,9 +105,9 @@ def _send(delivery: Delivery, links: list[tuple[str, str]], connection: BaseEmai
     except _Unanswered:
         becomes(State.SENDING)
         raise
-    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as refusal:
+    except REFUSALS as refusal:
         log.warning("The mail server refused %s: %s", delivery, refusal)
-        becomes(State.DELAYED if _is_temporary(refusal) else State.REFUSED, MESSAGE_PAUSE)
+        becomes(State.DELAYED if is_temporary(refusal) else State.REFUSED, MESSAGE_PAUSE)
     except OSError:
         becomes(State.DELAYED, MESSAGE_PAUSE)
         raise
@@ -114,12 +115,6 @@ def _send(delivery: Delivery, links: list[tuple[str, str]], connection: BaseEmai
         becomes(State.SENT)
         return True
     return False
-
-
-def _is_temporary(refusal: Exception) -> bool:
-    if isinstance(refusal, smtplib.SMTPRecipientsRefused):
-        return any(code < 500 for code, _ in refusal.recipients.values())
-    return isinstance(refusal, smtplib.SMTPDataError) and refusal.smtp_code < 500
 
 
 class _Unanswered(OSError):

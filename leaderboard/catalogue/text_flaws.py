@@ -2,21 +2,15 @@
 
 import re
 
-from markdown_it import MarkdownIt
-
 from grading.reading.report import examples
 from leaderboard.benchmarks.models import Benchmark
 from leaderboard.benchmarks.prose import missing_images
 from leaderboard.web import maths
-from leaderboard.web.markup import path_in
-
-_parser = MarkdownIt("commonmark", {"html": False}).enable("table").use(maths.plugin)
+from leaderboard.web.markup import formulas_in, path_in
 
 
 def malformed_formulas(text: str) -> list[str]:
-    tokens = (token for block in _parser.parse(text) for token in block.children or [block])
-    formulas = dict.fromkeys(token.content for token in tokens if token.type == "maths")
-    return [latex for latex in formulas if _is_malformed(latex)]
+    return [latex for latex in formulas_in(text) if _is_malformed(latex)]
 
 
 def _is_malformed(latex: str) -> bool:

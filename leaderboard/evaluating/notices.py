@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -16,6 +15,7 @@ from leaderboard.queue.models import State
 from leaderboard.submissions.models import Evaluation, Submission
 from leaderboard.submissions.outcomes import outcome_of
 from leaderboard.submissions.visibility import managed_submissions
+from leaderboard.web.mail import send_or_give_up
 
 log = logging.getLogger(__name__)
 
@@ -37,20 +37,12 @@ def send_due_notices() -> int:
         if not ours or not managed_submissions(user).filter(pk=submission.pk).exists():
             continue
         try:
-            sent += message.send()
-        except (OSError, ValueError) as error:
+            sent += send_or_give_up(message)
+        except OSError as error:
             log.warning("The mail server did not take news of %s: %s", submission, error)
-            if not _is_refused_for_good(error):
-                notice.delete()
-                break
+            notice.delete()
+            break
     return sent
-
-
-def _is_refused_for_good(error: Exception) -> bool:
-    """Such a message is given up, or it would keep all later ones waiting."""
-    if isinstance(error, SMTPDataError):
-        return error.smtp_code >= 500
-    return isinstance(error, SMTPRecipientsRefused | ValueError)
 
 
 def _due() -> QuerySet[Evaluation]:

@@ -66,9 +66,16 @@ def links_in(text: str, places: Places) -> dict[str, str]:
     return found
 
 
+def formulas_in(text: str) -> list[str]:
+    return list(dict.fromkeys(token.content for token in _tokens(text, "maths")))
+
+
 def _addresses(text: str, kind: str, attribute: str) -> list[str]:
-    tokens = (token for block in _parser.parse(text) for token in block.children or ())
-    return [str(token.attrs[attribute]) for token in tokens if token.type == kind]
+    return [str(token.attrs[attribute]) for token in _tokens(text, kind)]
+
+
+def _tokens(text: str, kind: str) -> list[Token]:
+    return [token for block in _parser.parse(text) for token in block.children or [block] if token.type == kind]
 
 
 def path_in(address: str) -> str:

@@ -1,5 +1,6 @@
 """The log of every change to a benchmark."""
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 from itertools import chain
@@ -54,4 +55,6 @@ def _text(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, datetime):
         return in_utc(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str) if value else ""
     return "" if value is None else str(value)

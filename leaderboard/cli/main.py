@@ -6,7 +6,7 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from grading.collector import collect_seldom, collector_paused
 from grading.problems import BadInput, BrokenScorer, Unavailable
@@ -27,9 +27,24 @@ def build_app(modules: Sequence[str] = ()) -> "typer.Typer":
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+
+    @app.callback()
+    def options(
+        version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+    ) -> None:
+        pass
+
     for name in modules or [module.name for module in pkgutil.iter_modules(commands.__path__)]:
         app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("proctor-leaderboard"))
+        sys.exit()
 
 
 def main() -> None:

@@ -77,7 +77,7 @@ def print_submission(submission: Mapping[str, Any]) -> None:
     if left_out := submission.get("not_entered"):
         print(plain(f"  Not entered: {', '.join(left_out)}. So it has no overall score or rank."))
     if submission["scores_withheld"]:
-        print("  This track shows scores when it closes.")
+        print("  Scores are held back until the close.")
     for run in submission["runs"]:
         if run["dev_scores"]:
             scores = ", ".join(f"{label} {value:.3f}" for label, value in run["dev_scores"].items())

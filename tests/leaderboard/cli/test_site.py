@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 
@@ -23,3 +24,8 @@ def test_a_command_leaves_all_that_it_wrote_in_the_databases_own_file(tmp_path):
         site.add_user("ada")
     with closing(sqlite3.connect(shutil.copy(tmp_path / "data/site.sqlite3", tmp_path / "copy"))) as copy:
         assert copy.execute("SELECT username FROM accounts_user").fetchall() == [("ada",)]
+
+
+def test_the_command_prints_its_version():
+    done = proctor("--version")
+    assert (done.returncode, done.stdout) == (0, f"{version('proctor-leaderboard')}\n")

@@ -10,9 +10,10 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from grading.statistics import Estimate, codes, estimate
 from leaderboard.benchmarks.models import Edition, Track
+from leaderboard.marking.eligible import on_a_board
 from leaderboard.marking.marks import standing
 from leaderboard.marking.models import Answer, Response
-from leaderboard.marking.papers import on_a_board, unread
+from leaderboard.marking.papers import unread
 from leaderboard.marking.work import needing_second, wanted
 from leaderboard.submissions.picks import disputed
 

@@ -14,7 +14,7 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import lock_track
 from leaderboard.benchmarks.models import Track
 from leaderboard.marking.models import Answer, Mark
-from leaderboard.marking.papers import papers_changed_by, total_again
+from leaderboard.marking.totals import papers_changed_by, total_again
 
 _AT_ONCE = 500
 

@@ -1,60 +1,35 @@
-"""Reading each entry's answers to the sampled questions, and keeping its marked score in step with the marks."""
+"""Reading each entry's answers to the sampled questions."""
 
 import json
 import logging
 import time
-from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from grading.judge.cases import Case
 from grading.problems import BadInput, Unavailable
 from grading.reading import as_text
 from grading.scorers import lexical
 from grading.scorers.texts import TextScorer
-from grading.statistics import Floats, Total
-from grading.statistics.marked import MARKED, Sample
+from grading.statistics import Floats
 from leaderboard.benchmarks.datasets import load_items
 from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.files import Damaged
+from leaderboard.marking.eligible import graded
 from leaderboard.marking.models import Answer, Paper, Response
 from leaderboard.marking.samples import keyed_hash, masks_of, samples_of
-from leaderboard.queue.models import PENDING, Stage, State
+from leaderboard.marking.totals import total_paper
 from leaderboard.submissions.models import Evaluation
 from leaderboard.submissions.predictions import is_ordinary, predictions_file, predictions_of
 from leaderboard.submissions.results import load_item_scores
-from leaderboard.submissions.visibility import published
 
 log = logging.getLogger(__name__)
 
 SECONDS = 5
 """How long one call reads entries. The workers and the scheduler go on with the rest."""
-
-
-def graded(prefix: str = "") -> Q:
-    """Evaluations with answers and scores, in editions that are marked. An earlier edition's board stays as it was."""
-
-    def where(**conditions: Any) -> Q:
-        return Q(**{prefix + name: value for name, value in conditions.items()})
-
-    live = where(edition__track__edition=F(f"{prefix}edition")) | where(edition__state=Edition.State.PREPARING)
-    return where(edition__sample_size__gt=0) & live & _scored(prefix)
-
-
-def on_a_board(prefix: str = "") -> Q:
-    """Only these make work for markers."""
-    return _scored(prefix) & published(f"{prefix}submission__")
-
-
-def _scored(prefix: str) -> Q:
-    judging = Q(**{f"{prefix}state__in": PENDING, f"{prefix}stage": Stage.JUDGE})
-    # An entry of only some sub-tracks has no overall score to correct.
-    whole = Q(**{f"{prefix}items_file__gt": ""}) & ~Q(**{f"{prefix}scores": {}})
-    return (Q(**{f"{prefix}state": State.SCORED}) | judging) & whole
 
 
 def unread(track: Track | None = None) -> QuerySet[Evaluation]:
@@ -102,34 +77,6 @@ def present_questions(track: Track) -> set[str]:
     return {_question_hash(track, case)[:24] for cases in sets for case in cases}
 
 
-def forget(edition: Edition) -> None:
-    """Drop the papers and marked scores of an edition whose sample has changed. The track must be locked."""
-    Paper.objects.filter(evaluation__edition=edition).delete()
-    marked = Q(scores__has_key=MARKED.key) | Q(private_scores__has_key=MARKED.key)
-    for key in edition.evaluations.filter(marked).values_list("pk", flat=True):
-        for private in (False, True):
-            _put_total(Evaluation.objects.filter(pk=key), private, None)
-
-
-def papers_changed_by(answers: Collection[str]) -> set[int]:
-    """Those that hold one of the answers, and either have a marked score or are now fully marked."""
-    unmarked = Response.objects.filter(paper=OuterRef("pk"), answer__isnull=False, answer__verdict=None)
-    current = Paper.objects.filter(graded("evaluation__"), ~Exists(unmarked) | ~Q(residuals=b""))
-    holding = Response.objects.filter(answer__in=answers).values("paper")
-    return set(current.filter(pk__in=holding).values_list("pk", flat=True))
-
-
-def total_again(papers: Collection[int]) -> None:
-    """Work out their marked scores from the marks as they now stand. The track must be locked."""
-    samples: dict[tuple[int, str], dict[bool, Sample]] = {}
-    for key in sorted(papers):
-        paper = Paper.objects.select_related("evaluation__submission").get(pk=key)
-        evaluation, cohort = paper.evaluation, paper.evaluation.submission.cohort
-        if (which := (evaluation.edition_id, cohort)) not in samples:
-            samples[which] = samples_of(evaluation.edition, cohort, evaluation.edition.sample_size)
-        _total(paper, samples[which][paper.private])
-
-
 def _read(evaluation: Evaluation, in_request: bool) -> bool:
     edition, cohort = evaluation.edition, evaluation.submission.cohort
     cases = cases_of(evaluation, in_request=in_request)
@@ -151,7 +98,7 @@ def _read(evaluation: Evaluation, in_request: bool) -> bool:
                 Response(paper=paper, row=row, answer=answer, automatic=automatic[row])
                 for row, answer in answers.items()
             )
-            _total(paper, samples[private])
+            total_paper(paper, samples[private])
     return True
 
 
@@ -191,26 +138,3 @@ def answer_of(track: Track, case: Case) -> Answer | None:
 
 def _question_hash(track: Track, case: Case) -> str:
     return keyed_hash(track, json.dumps([plain(case.question), sorted(set(map(plain, case.references)))]))
-
-
-def _total(paper: Paper, sample: Sample) -> None:
-    rows = list(paper.responses.order_by("row").values_list("answer", "answer__verdict", "automatic"))
-    marks = np.array([verdict if answer else 0 for answer, verdict, _ in rows], np.float64)
-    total, residuals = None, b""
-    if not np.isnan(marks).any():
-        found = sample.correct(marks, np.array([row[2] for row in rows]), paper.automatic_mean)
-        total = {"value": found.total.value, "low": found.total.low, "high": found.total.high}
-        residuals = found.residuals.astype("<f8").tobytes()
-    if residuals != bytes(paper.residuals):
-        Paper.objects.filter(pk=paper.pk).update(residuals=residuals)
-    as_read = Evaluation.objects.filter(_scored(""), pk=paper.evaluation_id, items_file=paper.source)
-    _put_total(as_read, paper.private, total)
-
-
-def _put_total(evaluation: QuerySet[Evaluation], private: bool, total: Total | None) -> None:
-    """The row is locked and read afresh, since the judge's worker may be about to write its own scores there."""
-    field = "private_scores" if private else "scores"
-    for scores in evaluation.select_for_update(no_key=True).values_list(field, flat=True):
-        if scores.get(MARKED.key) != total:
-            others = {key: each for key, each in scores.items() if key != MARKED.key}
-            evaluation.update(**{field: others | ({MARKED.key: total} if total else {})})

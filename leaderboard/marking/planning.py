@@ -13,7 +13,7 @@ from leaderboard.benchmarks import audit
 from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.benchmarks.sub_tracks import MARKS_CANNOT_RANK
-from leaderboard.marking import papers
+from leaderboard.marking import papers, totals
 from leaderboard.marking.findings import JudgeFindings
 from leaderboard.marking.samples import FEWEST, sampled_items, samples_of
 
@@ -121,4 +121,4 @@ def _apply(edition: Edition, wanted: dict[str, Any]) -> None:
         samples = samples_of(edition, cohort, wanted["sample_size"])
         counts[cohort] = [len(samples[private].codes) if private in samples else 0 for private in (False, True)]
     if "sample_counts" in audit.apply(edition, wanted | {"sample_counts": counts}):
-        papers.forget(edition)
+        totals.forget(edition)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from leaderboard.benchmarks.models import Edition, Track
+from leaderboard.marking.eligible import graded, on_a_board
 from leaderboard.marking.marks import Hand
 from leaderboard.marking.models import Answer, Response
-from leaderboard.marking.papers import graded, on_a_board
 
 
 def wanted(track: Track) -> QuerySet[Answer]:

@@ -14,6 +14,7 @@ from leaderboard.benchmarks.editions import live_editions, lock_track
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.benchmarks.sub_tracks import MARKS_CANNOT_RANK
 from leaderboard.marking import papers, totals
+from leaderboard.marking.eligible import on_a_board
 from leaderboard.marking.findings import JudgeFindings
 from leaderboard.marking.samples import FEWEST, sampled_items, samples_of
 
@@ -69,7 +70,7 @@ def forecasts(edition: Edition, sizes: Iterable[int], disagreement: float) -> tu
     """One for each size that is allowed, and how many of the board's latest entries were read to count answers."""
     given: list[set[str]] = [set() for _ in range(edition.version.test_size)]
     read = 0
-    for evaluation in edition.evaluations.filter(papers.on_a_board()).order_by("-pk")[:_ENTRIES_READ]:
+    for evaluation in edition.evaluations.filter(on_a_board()).order_by("-pk")[:_ENTRIES_READ]:
         if cases := papers.cases_of(evaluation, in_request=True):
             read += 1
             for texts, case in zip(given, cases, strict=True):

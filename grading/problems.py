@@ -43,6 +43,11 @@ class Unavailable(Exception):
     """This machine lacks something (a judge, a package, a sandbox). The message says what, and how to provide it."""
 
 
+def lacks_extra(extra: str) -> str:
+    """Participants may read this too, so it states a fact and gives no order."""
+    return f'Proctor was installed here without its "{extra}" extra (pip install ".[{extra}]").'
+
+
 class BrokenScorer(Exception):
     """A scorer broke its contract, and only its author can mend that. `particulars` may reveal a label."""
 

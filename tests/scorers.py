@@ -79,3 +79,19 @@ class IdsOnly(ExamsScorer):
 
     def explain(self, item, answer):
         return Explanation(item.id, ())
+
+
+class Lists(RowScorer):
+    name, title = "lists", "Lists"
+
+    def metrics(self, dataset):
+        return (Metric("recall", "Recall", "graded"),)
+
+    def read_answer(self, text):
+        return [part.strip() for part in text.split(";")]
+
+    def write_answer(self, answer):
+        return "; ".join(answer)
+
+    def score_item(self, item, answer):
+        return {"recall": len({*answer} & {*item.label["answer"]}) / len(item.label["answer"])}

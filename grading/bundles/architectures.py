@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from grading.bundles.contents import CONFIG
-from grading.problems import BadInput, Unavailable, error
+from grading.problems import BadInput, Unavailable, error, lacks_extra
 
-NEEDS_MODELS = 'Running a checkpoint needs torch and transformers. In Proctor\'s folder, run: pip install ".[models]"'
+NEEDS_MODELS = f"Running a checkpoint needs torch and transformers. {lacks_extra('models')}"
 HEAD_NAMES = {
     "multiple_choice": "a multiple-choice head (AutoModelForMultipleChoice)",
     "span": "a span head (AutoModelForQuestionAnswering)",

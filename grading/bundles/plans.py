@@ -19,7 +19,7 @@ from grading.bundles.packages import Supply, pinned
 from grading.bundles.questions import Task
 from grading.bundles.requirements import REQUIREMENTS, own_wheels, read_requirements
 from grading.limits import DEFAULT_LIMITS, Limits
-from grading.problems import BadInput, Unavailable, error
+from grading.problems import BadInput, Unavailable, error, lacks_extra
 from grading.sandbox.jobs import UNOBSERVED, Observer
 
 
@@ -109,7 +109,7 @@ def prepare(
 def _put_on_base(own: Path, adapter: Adapter, target: Path, terms: Terms, observer: Observer) -> dict[str, str]:
     """Fetch the base into `target`, move the adapter's `own` folder in there, and give the settings to add."""
     if not importlib.util.find_spec("peft"):
-        raise Unavailable('Running an adapter needs peft. In Proctor\'s folder, run: pip install ".[models]"')
+        raise Unavailable(f"Running an adapter needs peft. {lacks_extra('models')}")
     size = sum(file.stat().st_size for file in own.iterdir() if file.is_file())
     try:
         commit = fetch_model(adapter.base, adapter.revision, target, terms.limits, observer, adapter_bytes=size)

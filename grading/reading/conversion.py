@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from grading.limits import MIB, describe_size
-from grading.problems import BadInput, Unavailable
+from grading.problems import BadInput, lacks_extra
 
 _LIBRARIES = {"Parquet": "pyarrow", "xlsx": "python_calamine"}
 _DAMAGED = 3
@@ -54,7 +54,7 @@ def converted(source: IO[bytes], form: str, limit: int) -> Iterator[list[Path]]:
 @contextmanager
 def _conversion(source: IO[bytes], form: str, limit: int) -> Iterator[list[Path]]:
     if not find_spec(_LIBRARIES[form]):
-        raise Unavailable(f"""Reading {form} needs more packages. In Proctor's folder, run: pip install ".[tables]\"""")
+        raise BadInput(f"{form} cannot be read, so save the file as CSV or JSON. {lacks_extra('tables')}")
     with TemporaryDirectory() as scratch:
         tables = Path(scratch, "tables")
         tables.mkdir()

@@ -97,8 +97,8 @@ class Decision:
         taken += (name for other in self.roles if other is not role for name in (*other.names, paths[other.name]))
         rivals = Rivals(self.sample, role, path, set(map(field_name, taken)))
         if role.name in self.chosen:
-            found = any(value is not None for _, value in self.sample.given(path))
-            return [] if found else self._candidates(role, rivals.competing(()))
+            is_there = any(value is not None for _, value in self.sample.given(path))
+            return [] if is_there else self._candidates(role, rivals.competing(()))
         own = self.sample.filled(path) if path else []
         unreadable = not path or bool(own and not any(starmap(role.takes, own)))
         # A language model may write an object now and then. If most values are objects, the answer is a part of them.
@@ -109,7 +109,9 @@ class Decision:
             if field_name(path) in role.scores:
                 inside = [*(each for each in others if Selector(each).root != path), *inside]
             if inside or unreadable:
-                return self._candidates(role, inside or others)
+                found = self._candidates(role, inside or others)
+                may_lack = found and not path and role.name != "answer"
+                return [*found[: MOST_CANDIDATES - 1], Candidate(role.name, "''", "none")] if may_lack else found
         differing = self._differing(role, rivals, own)
         if differing and field_name(path) == role.name and own and all(role.is_reference(value) for _, value in own):
             return self._candidates(role, differing)
@@ -154,7 +156,7 @@ class Decision:
     def _cause(self, role: str, path: str, found: Sequence[Candidate]) -> str:
         if role in self.chosen:
             return self.chosen[role].missed
-        names = named(each.path for each in found[:4])
+        names = named(each.path for each in found[:4] if each.path != "''")
         if found[0].path == path:
             return f"{counted(len(found), 'field')} could be the {role}, and they disagree: {names}."
         return f"No field is plainly the {role}. It could be: {names}."

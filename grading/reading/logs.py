@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grading.reading.records import Record, field_name
+from grading.reading.records import Record, field_name, first_in, unpacked
 from grading.reading.report import Fault
 
 HARNESS_RESPONSES = "filtered_resps"
+# These are never a system's output, so they are not offered as fields to choose.
+_HARNESS_NOTES = {"doc_id", "target", "arguments", "metrics", "doc_hash", "prompt_hash", "target_hash"}
 
 
 @dataclass(frozen=True)
@@ -45,4 +47,7 @@ def from_harness(record: Record, keys: Sequence[str]) -> Record:
         advice = "Use a harness task that keeps the ids, or add --field id=doc_id if they are the rows' numbers."
         raise Fault("no doc id", f'The sample\'s "doc" has no "id". {advice}')
     fields[field_name(HARNESS_RESPONSES)] = record.get(HARNESS_RESPONSES)
-    return Record(fields, record.place, source=record.source)
+    source = {name: value for name, value in record.spelt().items() if name not in _HARNESS_NOTES}
+    if isinstance(text := first_in(record.get(HARNESS_RESPONSES)), str) and isinstance(reply := unpacked(text), dict):
+        source["reply"] = reply
+    return Record(fields, record.place, source=source)

@@ -182,9 +182,10 @@ class Scorer(ABC):
 
     def explain(self, item: Item, answer: Any) -> Explanation:
         """`answer` is None if the item was not answered."""
+        parts = (each if isinstance(each, list) else [each] for each in item.label.values())
         return Explanation(
             question=" ".join(map(str, item.question.values())),
-            expected=tuple(map(str, item.label.values())),
+            expected=tuple(str(each) for part in parts for each in part),
             given="" if answer is None else str(answer),
         )
 

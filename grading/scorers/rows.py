@@ -89,6 +89,10 @@ class RowScorer(base.Scorer):
         """A reference or a prediction, as a plain JSON value. Raises `Fault`."""
         return text
 
+    def write_answer(self, answer: Any) -> str:
+        """The text that `read_answer` reads as this list or object, for downloads and corrected labels."""
+        raise BrokenScorer(self.name, f"read_answer() gives a {type(answer).__name__}, so it needs write_answer().")
+
     def score_item(self, item: Item, answer: Any) -> Mapping[str, Any]:
         """By metric key. The reference is `item.label["answer"]`."""
         raise NotImplementedError(f"{type(self).__name__} needs score_item(), or score().")
@@ -105,7 +109,10 @@ class RowScorer(base.Scorer):
     def row_of(self, item: Item) -> dict[str, Any]:
         context = {"context": item.context["passage"]} if item.context else {}
         cluster = {"cluster": item.cluster} if item.label and item.cluster != item.id else {}
-        return {"id": item.id, **item.question, **context, **item.slices, **item.label, **cluster}
+        label = dict(item.label)
+        if type(self).read_answer is not RowScorer.read_answer and isinstance(label.get("answer"), list | dict):
+            label["answer"] = self.write_answer(label["answer"])
+        return {"id": item.id, **item.question, **context, **item.slices, **label, **cluster}
 
     def answer_format(self, questions: Dataset, limits: Limits) -> AnswerFormat:
         def answer_of(item: Item, record: Record) -> Any:

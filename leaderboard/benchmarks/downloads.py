@@ -15,6 +15,8 @@ from leaderboard.benchmarks.datasets import load_items, open_set
 from leaderboard.benchmarks.models import Edition
 
 Kind = Literal["questions", "dev", "example", "labels"]
+_NOT_RELEASED = "This track's labels are not released, or only to teams that may submit to it."
+_LABELS_ELSEWHERE = "This site does not hand out this track's labels. They are public: see the benchmark's description."
 
 
 def offer(request: HttpRequest, edition: Edition, what: Kind) -> HttpResponseBase:
@@ -39,7 +41,7 @@ def open_download(viewer: Viewer, edition: Edition, what: Kind) -> tuple[IO[byte
         raise PermissionDenied("This phase's files are offered once it opens.")
     if what == "labels":
         if not (edition.disclosure.released and may_download_questions(viewer, edition)):
-            raise PermissionDenied("This track's labels are not released, or only to teams that may submit to it.")
+            raise PermissionDenied(_LABELS_ELSEWHERE if version.labels_public else _NOT_RELEASED)
         return open_set(version.scorer_name, version.test_digest, labelled=True), f"{stem}-labels{scorer.suffix}"
     if what == "dev":
         return open_set(version.scorer_name, _dev_digest(edition), labelled=True), f"{stem}-dev{scorer.suffix}"

@@ -34,7 +34,9 @@ class Unconfirmed(BadInput):
 
 def check_has_quota(track: Track, version: DatasetVersion) -> None:
     if _lacks_quota(track, version):
-        raise BadInput(f"{_NEEDS_QUOTA} Set one {f'for {track.phase_name} ' * bool(track.phase)}under Rules first.")
+        raise BadInput(
+            f"{_NEEDS_QUOTA} Set a daily or total quota{f' for {track.phase_name}' * bool(track.phase)} first."
+        )
 
 
 def check_change(track: Track, fields: Mapping[str, Any], confirmed: Collection[str] = ()) -> None:

@@ -7,7 +7,8 @@ from leaderboard.benchmarks.models import DatasetVersion, Track
 from leaderboard.catalogue.official.exams import SLUG, TEST_SIZES
 
 _REMEDY = (
-    "Run `proctor import exams` again, or upload the track's official test file if its dataset was changed here. "
+    "Run `proctor import exams`, which gives the official sets without paragraphs. If the dataset was changed here, "
+    "upload the official test file instead. "
     "Entries are then graded again, and those sent as files will lack some answers."
 )
 

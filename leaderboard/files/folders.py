@@ -41,7 +41,7 @@ class FolderStorage(FileSystemStorage):
     def __init__(self, location: Path) -> None:
         super().__init__(location, allow_overwrite=True)
 
-    def _save(self, name: str, content: File[Any]) -> str:
+    def _save(self, name: str, content: "File[Any]") -> str:
         path = Path(self.path(name))
         with any_failure():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -65,6 +65,7 @@ def take_sheet(hand: Hand, track: Track, path: Path) -> str:
     """Records the marks, and returns a summary for the sender."""
     answers = Answer.objects.filter(track=track)
     verdicts, blank = read_sheet(path, dict(answers.values_list("pk", "question")))
+    earlier = dict(hand.marks(track).values_list("answer", "correct"))
     with transaction.atomic():
         if count := record(hand, track, verdicts):
             whose = f" by {hand.on_behalf_of}" if hand.on_behalf_of else ""
@@ -72,6 +73,7 @@ def take_sheet(hand: Hand, track: Track, path: Path) -> str:
     present = present_questions(track)
     stale = sum(key in verdicts and asked not in present for key, asked in answers.values_list("pk", "question_key"))
     remarks = {
+        "Changed from an earlier mark: {:,}.": sum(earlier.get(key, new) != new for key, new in verdicts.items()),
         "Already there: {:,}.": len(verdicts) - count,
         "Left blank: {:,}.": blank,
         "Not used, since the question or its references have changed: {:,}. Download the answers again.": stale,

@@ -15,10 +15,10 @@ from grading.devices import Device, own_device, sandbox_device
 from grading.judge.bem.pinning import as_pinned
 from grading.judge.loading import load_judge
 from grading.limits import GIB, MIB
-from grading.problems import Finding, Unavailable
+from grading.problems import Finding, Unavailable, lacks_extra
 from grading.sandbox.probe import FOR_A_FIRM_LIMIT, probe_sandbox
 from grading.sandbox.view import gpus
-from grading.scorers import scorer_classes
+from grading.scorers import broken_scorers, scorer_classes
 from leaderboard.benchmarks.editions import live_editions
 from leaderboard.benchmarks.models import Edition, Track
 from leaderboard.catalogue.misimports import wrong_test_sets
@@ -152,7 +152,7 @@ def _sandbox() -> Iterator[Finding]:
 
 def _device() -> Iterator[Finding]:
     if not find_spec("torch"):
-        remedy = 'In Proctor\'s folder, run: pip install ".[models]". On a Mac, torch needs Apple silicon and macOS 14.'
+        remedy = f"{lacks_extra('models')} On a Mac, torch needs Apple silicon and macOS 14."
         yield Finding("warning", "torch is not installed, so no judge or checkpoint can run here.", remedy)
         return
     yield _on_device("Judges", own_device(), _FOR_A_GPU)
@@ -187,6 +187,17 @@ def _judge() -> Iterator[Finding]:
         else:
             remedy = "Give this machine the same weights, or make a new edition of the track."
             yield Finding("failed", f"{name} is {signature} here, and a board is judged by {pinned}.", remedy)
+
+
+def _tasks() -> Iterator[Finding]:
+    for name, reason in broken_scorers().items():
+        yield Finding("failed", f'"{name}" does not load: {reason}', "Mend or uninstall its package, and restart.")
+    used = {edition.version.scorer_name for edition in _editions() if not edition.is_reported}
+    for name in sorted(used - {*scorer_classes(), *broken_scorers()}):
+        yield Finding("failed", f'A track needs "{name}", which is not installed.', "Install its package, and restart.")
+    if not find_spec("pyarrow"):
+        yield Finding("warning", "Parquet and xlsx files are refused.", lacks_extra("tables"))
+    yield Finding("ok", f"These load: {', '.join(scorer_classes())}.")
 
 
 def _of_task(name: str, check: Callable[[list[Any]], Finding]) -> Iterator[Finding]:
@@ -230,6 +241,7 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
     "device": _device,
     "judge": _judge,
     "endpoints": check_endpoints,
+    "tasks": _tasks,
     **{
         key: partial(_of_task, name, check)
         for name, task in scorer_classes().items()

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+from grading.problems import lacks_extra
 from leaderboard.settings.environment import env
 
 
@@ -43,9 +44,7 @@ if _keys := _given("PROCTOR_OIDC_CLIENT_ID", "PROCTOR_OIDC_SECRET", "PROCTOR_OID
     }
 
 if LOG_IN_PROVIDERS and not all(map(find_spec, ("requests", "jwt", "cryptography"))):
-    raise ImproperlyConfigured(
-        'Log-in providers need more packages. In Proctor\'s folder, run: pip install ".[server]"'
-    )
+    raise ImproperlyConfigured(f"Log-in providers need more packages. {lacks_extra('server')}")
 
 SOCIALACCOUNT_ADAPTER = "leaderboard.accounts.providers.ProviderAdapter"
 SOCIALACCOUNT_FORMS = {"signup": "leaderboard.accounts.forms.ProviderSignupForm"}

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from grading.problems import lacks_extra
 from leaderboard.settings.environment import DATA_DIR, env
 
 if _url := env.str("DATABASE_URL", ""):
@@ -30,7 +31,7 @@ BROKER_FILE = DATA_DIR / "broker.sqlite3"
 
 if _bucket := env.str("PROCTOR_S3_BUCKET", ""):
     if not find_spec("storages"):
-        raise ImproperlyConfigured('S3 needs more packages. In Proctor\'s folder, run: pip install ".[server]"')
+        raise ImproperlyConfigured(f"S3 needs more packages. {lacks_extra('server')}")
     _storage: dict[str, Any] = {
         "BACKEND": "leaderboard.files.buckets.BucketStorage",
         "OPTIONS": {

@@ -38,6 +38,8 @@ document.addEventListener("change", ({ target }) => {
     document.querySelectorAll("#menus [data-asked]").forEach((menu) => menu.parentElement.remove());
     document.querySelectorAll("#menus [selected]").forEach((option) => (option.parentElement.value = ""));
     document.getElementById("refusal")?.remove();
+    // Its links load the page again, which would drop the file.
+    document.getElementById("earlier")?.remove();
   }
   if (target.matches("[name=file], [name=cohort], [name=field]") && document.querySelector("#check .banner")) verdict("");
 });

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.leaderboard.operations import example_site
+from tests.needs import proctor
 from tests.sites import new_site
 from tests.stored.make import HERE, PROGRAM_TRACK
 
@@ -64,3 +65,9 @@ def test_a_released_site_opens_whole_and_goes_on_grading(tmp_path, release, open
             # The quick tests must pass where there is no sandbox.
             if stack == "servers" or track != PROGRAM_TRACK:
                 assert lost(scores, site.grade(token, track, text.encode())["scores"]) == []
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_backup_is_checked_without_a_site(tmp_path, release):
+    done = proctor("restore", "--check", HERE / release / "backup.zip", cwd=tmp_path)
+    assert (done.returncode, "is whole" in done.stdout, list(tmp_path.iterdir())) == (0, True, [])

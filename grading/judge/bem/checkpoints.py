@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fnmatch import filter as matching
 from pathlib import Path
 
-from grading.problems import Unavailable
+from grading.problems import Unavailable, lacks_extra
 
 HUB_TIMEOUT_SECONDS = 5
 HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -33,9 +33,7 @@ class Checkpoint:
 def find_checkpoint(name: str) -> Checkpoint:
     """Raises `Unavailable`. A model that was downloaded once is not asked for again, so its weights stay the same."""
     if not all(importlib.util.find_spec(package) for package in ("torch", "transformers")):
-        raise Unavailable(
-            """A judge needs torch and transformers. In Proctor's folder, run: pip install ".[models]\""""
-        )
+        raise Unavailable(f"A judge needs torch and transformers. {lacks_extra('models')}")
     like_a_hub_name = HUB_NAME.fullmatch(name)
     shown = name if like_a_hub_name else Path(name).name
     try:

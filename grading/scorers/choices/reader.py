@@ -200,6 +200,8 @@ class ChoiceReader:
         message = f"{given} is not a choice of question {quote(item.id)}, which has {describe_labels(labels)}."
         if given == quote(""):
             message = f"The answer to question {quote(item.id)} is blank, or states no choice."
+        elif not self.rule and " " in given:
+            message += " This track takes only letters or scores."
         self.report.warn("no choice", f"{message} It counts as wrong.", record.where)
         return NO_CHOICE
 

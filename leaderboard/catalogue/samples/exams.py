@@ -28,7 +28,7 @@ _RACE = {
     "Y3": (2, (73, 79, 92, 98)),
 }
 _WHAT_TO_SEE = """\
-Three sample teams took the lead in turn, as the chart below shows. See who is best
+Three sample teams took the lead in turn. See who is best
 [in each language](/benchmarks/sample-exams/multilingual/slices/?by=language), and
 [where the top two differ](/benchmarks/sample-exams/multilingual/compare/).
 Then go on to [Sample 2](/benchmarks/sample-open-qa/test/).
@@ -64,8 +64,7 @@ def sample_exams() -> BenchmarkSpec:
         title="Multilingual",
         description="",
         scorer=ExamsScorer.name,
-        # Reading free text would add a column for answers with no choice, which is all zeros here.
-        settings={"letters_only": True},
+        settings={},
         test=_dataset(test),
         dev=_dataset(dev),
         entries=(*baselines, *race.values()),

@@ -46,7 +46,7 @@ def figure(score: Mapping[str, Any] | None) -> str | None:
 
 def print_scores(scores: Mapping[str, Mapping[str, Any]]) -> None:
     def interval(score: Mapping[str, Any]) -> str:
-        return "" if score["low"] is None else f"(95% interval {score['low']:.1f} to {score['high']:.1f})"
+        return "" if score["low"] is None else f"(95% interval {score['low']:.3f} to {score['high']:.3f})"
 
     print_table(([key, figure(score), interval(score)] for key, score in scores.items()), right=[1], indent="  ")
 
@@ -88,7 +88,7 @@ def print_submission(submission: Mapping[str, Any]) -> None:
     if submission["rank"]:
         print(plain(f"  Rank {submission['rank']}, by {submission['ranked_by']}"))
     elif submission["status"] == "scored" and submission["scores"]:
-        print("  It has no rank on the board. It may be private, in review, or behind your team's best.")
+        print("  It has no rank. It may be private, in review, behind your team's best, or sent after the close.")
     print(f"  {plain(submission['url'])}", flush=True)
 
 

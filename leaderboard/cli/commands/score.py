@@ -8,6 +8,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from grading.problems import Unavailable
+
 
 class _Commands(UserDict[str, Any]):
     """A command for each installed task. Finding them imports NumPy, which other commands should not wait for."""
@@ -23,9 +25,13 @@ class _Commands(UserDict[str, Any]):
 
     def get(self, key: str, default: Any = None) -> Any:
         """Loads no task but the one asked for."""
-        from grading.scorers import scorer_class
+        from grading.scorers import broken_scorers, scorer_class
 
-        return _command_of(task) if (task := scorer_class(key)) else default
+        if task := scorer_class(key):
+            return _command_of(task)
+        if reason := broken_scorers().get(key):
+            raise Unavailable(f'The task "{key}" does not load. {reason}')
+        return default
 
 
 def _command_of(task: Any) -> Any:

@@ -53,6 +53,14 @@ def _check_same_phase(request: SignedInRequest, track: Track) -> None:
         )
 
 
+def _check_same_team(request: SignedInRequest, team: Team) -> None:
+    if request.POST.get("opened_by", str(team.pk)) != str(team.pk):
+        raise BadInput(
+            f"Your team has changed since you opened this page, so nothing was submitted. To submit for {team}, "
+            "send the form again."
+        )
+
+
 @login_required
 def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse:
     edition = find_edition(request.user, benchmark, track)
@@ -60,12 +68,14 @@ def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
         raise Http404(NO_UPLOADS)
     problems: tuple[Problem, ...] = ()
     asked: dict[str, Any] = {}
-    earlier = _latest_entries(team_of(request.user))
+    team = team_of(request.user)
+    earlier = _latest_entries(team)
     if request.method == "POST":
         form = SubmissionForm(edition, request.POST, request.FILES, user=request.user)
         if form.is_valid():
             try:
                 _check_same_phase(request, edition.track)
+                _check_same_team(request, team)
                 with form.upload() as sent:
                     return redirect(submit(request.user, edition, sent, form.entry()))
             except BadInput as refusal:
@@ -74,7 +84,7 @@ def upload(request: SignedInRequest, benchmark: str, track: str) -> HttpResponse
         like = next((_declared(each) for each in earlier if str(each.pk) == request.GET.get("like")), {})
         form = SubmissionForm(edition, user=request.user, initial={**like, "request_key": uuid.uuid4().hex})
 
-    team, refused, quota = team_of(request.user), None, None
+    refused, quota = None, None
     if not organises(request.user, edition.track.benchmark):
         quota = quota_of(team, edition.track)
         try:

@@ -12,11 +12,24 @@ import pytest
 
 from grading.limits import MIB, Limits
 from grading.reading.conversion import converting_once
+from grading.reading.fields import Undecided
 from tests.grading.reading.runs import GIVEN, offered
-from tests.grading.samples import EXAMS, EXPMRC, exams_set, lines, read_dataset, read_exams, refusal, said, zipped
+from tests.grading.samples import (
+    EXAMS,
+    EXPMRC,
+    exams_set,
+    lines,
+    read_dataset,
+    read_exams,
+    read_predictions,
+    refusal,
+    said,
+    zipped,
+)
 
 WRITTEN = {path.name: path.read_bytes() for path in Path(__file__).with_name("written").iterdir()}
 LAYOUTS = json.loads(WRITTEN["pandas.json"])
+QUESTION = {"id": "q", "question": "When?", "answers": [{"text": "1899"}], "evidences": ["It opened."]}
 
 
 @pytest.mark.parametrize("name", ["inspect.eval", "inspect.json.gz", "pandas.xlsx", "pandas.parquet"])
@@ -111,3 +124,33 @@ def test_two_sheets_are_called_sheets():
 
 def test_a_model_is_called_a_model():
     assert "This is a GGUF model" in refusal(read_exams, b"GGUF\3\0\0\0\xff")
+
+
+@pytest.mark.parametrize(
+    ("reply", "fields", "evidence"),
+    [
+        ("1901", ["answer=filtered_resps[0]", "evidence=''"], ""),
+        (
+            '{"answer": "1901", "evidence": "It opened."}',
+            ["answer=reply.answer", "evidence=reply.evidence"],
+            "It opened.",
+        ),
+    ],
+)
+def test_a_harness_log_for_expmrc_is_offered_its_replies_and_never_its_targets(reply, fields, evidence):
+    articles = [{"paragraphs": [{"context": "It opened.", "qas": [QUESTION]}]}]
+    dataset = read_dataset(EXPMRC, {"version": "expmrc-squad-dev", "data": articles}).dataset
+    log = lines([{"doc_id": 0, "doc": {"id": "q"}, "target": "1899", "filtered_resps": [reply], "doc_hash": "18ad"}])
+    with pytest.raises(Undecided) as asked:
+        read_predictions(EXPMRC, dataset, log)
+    choices = {f"{each.role}={each.path}" for each in asked.value.candidates}
+    assert choices >= set(fields)
+    assert not re.search("target|doc", " ".join(choices))
+    assert read_predictions(EXPMRC, dataset, log, fields=fields).answers == {
+        "q": {"answer": "1901", "evidence": evidence}
+    }
+
+
+def test_without_the_tables_extra_parquet_is_refused_with_a_way_out(monkeypatch):
+    monkeypatch.setattr("grading.reading.conversion.find_spec", lambda name: None)
+    assert "save the file as CSV or JSON" in refusal(read_exams, WRITTEN["pandas.parquet"])

@@ -9,16 +9,18 @@ from grading.bundles.plans import Terms, check_bundle
 from grading.bundles.questions import task_of
 from grading.bundles.starters import checkpoint_starter
 from grading.datasets import Dataset
-from grading.problems import BrokenScorer
+from grading.problems import BrokenScorer, Unavailable
+from grading.scorers import get_scorer
 from grading.scorers.base import Metric
 from leaderboard.benchmarks.models import Edition
+from leaderboard.operations.doctor import examine
 from leaderboard.submissions.quotas import quota_of
 from tests.bundles import zip_of
 from tests.leaderboard import making
-from tests.leaderboard.console.drafting import report, upload
+from tests.leaderboard.console.drafting import correct, report, upload
 from tests.needs import ROOT, need_models
 from tests.plugins import installed
-from tests.scorers import CLASSES, Faulty
+from tests.scorers import CLASSES, Faulty, Lists
 from tests.sites import new_site
 
 TWO = b"id,question,answer\na,One?,x\nb,Two?,y\n"
@@ -126,3 +128,26 @@ def test_a_value_that_does_not_suit_its_metric_is_named(faulty, monkeypatch, met
     monkeypatch.setattr(Faulty, "returned", {"share": returned})
     job = making.graded("a", making.track(test=TWO, scorer="faulty"), b'{"a": "x", "b": "y"}').evaluations.get()
     assert (job.attempts, message in str(job.problem_list[0])) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("target", "reason"), [("tests.nowhere:Task", "ModuleNotFoundError"), ("tests.scorers:CLASSES", "not a Scorer")]
+)
+def test_a_plug_in_that_does_not_load_is_named_by_the_doctor_and_stops_nothing_else(track, tmp_path, target, reason):
+    with installed(tmp_path, target):
+        assert making.graded("ada", track, making.exam_answers(5)).evaluations.get().state == "scored"
+        failed, _ = examine("tasks")
+        assert (failed.status, reason in failed.message) == ("failed", True)
+        with pytest.raises(Unavailable, match="does not load"):
+            get_scorer("plugin")
+
+
+def test_a_label_that_is_a_list_can_be_corrected_if_its_task_can_write_it(db, tmp_path, monkeypatch):
+    rows = b"id,question,answer\na,One?,x; y\nb,Two?,z\n"
+    with installed(tmp_path, "tests.scorers:Lists"):
+        track = making.track(test=rows, scorer="lists")
+        draft = correct(track, "a", {"label-answer-1": "x", "label-answer-2": "w", "label-answer-3": ""})
+        assert [each["label"] for each in draft.report["relabelled"]] == [["x", "w"]]
+        monkeypatch.delattr(Lists, "write_answer")
+        refused = upload(track, rows + b"c,Three?,v\n", scorer="lists")
+        assert (refused.state, "needs write_answer()" in str(refused.problems)) == ("failed", True)

@@ -7,10 +7,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from leaderboard.accounts.membership import found_team
 from leaderboard.benchmarks.models import Track
 from leaderboard.submissions.models import Submission
 from tests.leaderboard import making
 from tests.leaderboard.making import api_of, api_path, browser_of, exam_answers, post_file
+from tests.pages import Page
 
 
 @pytest.fixture(params=["page", "api"])
@@ -106,3 +108,19 @@ def test_a_cross_lingual_entry_leaves_its_source_language_out(db):
     assert (scored["scores"]["accuracy"]["value"], scored["total"]) == (20, 5)
     counts = [client.get(api_path(track, f"board?source_language={code}")).json()["count"] for code in ("it", "bg")]
     assert counts == [1, 0]
+
+
+def test_a_form_left_open_does_not_submit_for_a_team_that_was_joined_meanwhile(db):
+    track, browser = making.track(), making.browser_of("ada")
+    page = f"{track.get_absolute_url()}submit/"
+
+    def send(form):
+        shown = form.root.select_one("[name=opened_by]")["value"]
+        return making.post_file(browser, page, making.exam_answers(5), opened_by=shown)
+
+    opened = Page(browser.get(page))
+    found_team(making.user("ada"), "Owls")
+    again = Page(send(opened), 422)
+    assert ("To submit for Owls" in again.alerts[0], track.submissions.count()) == (True, 0)
+    assert send(again).status_code == 302
+    assert track.submissions.get().team.name == "Owls"

@@ -35,7 +35,8 @@ lint: install
 
 # About half an hour, on an idle machine. JUDGE names a judge of BERT-base's size in place of the default one.
 bench: install
-	for each in upload_to_rank reading boards home regrading sandbox large_upload load crowds faults marking; do \
+	for each in upload_to_rank reading boards 'boards --postgres' home regrading sandbox large_upload \
+		load crowds faults marking; do \
 		$(BIN)/python -m bench.$$each || exit; \
 	done
 	$(BIN)/python -m bench.judge $(if $(JUDGE),--judge $(JUDGE))

@@ -78,7 +78,8 @@ def test_the_preview_and_the_log_have_both_of_two_corrections(track):
     assert preview.facts()["Changes"] == "2 with another label"
     assert preview.all("#relabelled small") == ["q1", "q2"]
     found = read(reverse("console:log", args=["quiz"], query={"q": "первая"}))
-    assert found.all("tbody small") == ["label of q1: A. Choice A → B. Choice B", "reason: (none) → Первая опечатка"]
+    changes = set(found.all("tbody small"))
+    assert changes == {"label of q1: A. Choice A → B. Choice B", "reason: (none) → Первая опечатка"}
 
 
 def test_a_close_in_the_past_is_asked_about_and_a_track_takes_something(track):

@@ -33,7 +33,7 @@ from tests.needs import REFERENCE_DATA
 DATA = REFERENCE_DATA / "open-qa"
 SYSTEMS = ("FiD-KD", "R2D2", "EMDR2", "FiD", "ANCE-plus_FiD", "DPR")
 SAMPLED_PAIRS = 16
-TARGETS = {torch.int8: 100, torch.bfloat16: 100, torch.float32: 45}
+TARGETS = {torch.bfloat16: 100, torch.int8: 45, torch.float32: 45}
 
 
 class Memory:
@@ -75,8 +75,8 @@ def plain_model(name: str) -> tuple[Any, Any]:
 def fast_judge(name: str, dtype: torch.dtype) -> tuple[Judge, Any]:
     model, tokenizer = plain_model(name)
     encoder = make_encoder(tokenizer, model)
-    bfloat16 = None if dtype == torch.int8 else dtype == torch.bfloat16
-    return Judge(name, encoder, TorchClassifier(model, bfloat16=bfloat16, sample=encoder.sample())), model.config
+    sample = encoder.sample() if dtype == torch.int8 else ()
+    return Judge(name, encoder, TorchClassifier(model, bfloat16=dtype == torch.bfloat16, sample=sample)), model.config
 
 
 def one_pair(
@@ -180,7 +180,7 @@ def apart(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def precisions(name: str) -> list[torch.dtype]:
     """The one that a site would use here comes first."""
-    there = {torch.int8: suits_integers(plain_model(name)[0]), torch.bfloat16: has_bfloat16(best_device())}
+    there = {torch.bfloat16: has_bfloat16(best_device()), torch.int8: suits_integers(plain_model(name)[0])}
     return [*filter(there.get, there), torch.float32]
 
 

@@ -47,9 +47,7 @@ def has_bfloat16(device: str) -> bool:
 
 
 def suits_integers(model: Any) -> bool:
-    """AMX multiplies bfloat16 so fast that little is left for integers to save."""
-    has_amx = getattr(torch.cpu, "_is_amx_tile_supported", bool)()
-    return model.device.type == "cpu" and can_pack(model) and has_vnni() and not has_amx
+    return model.device.type == "cpu" and can_pack(model) and has_vnni()
 
 
 def forward_pass(model: Any, dtype: torch.dtype) -> Callable[[Sequence[Encoded]], torch.Tensor]:
@@ -67,20 +65,20 @@ def forward_pass(model: Any, dtype: torch.dtype) -> Callable[[Sequence[Encoded]]
 class TorchClassifier:
     """Gives float32's verdicts. A rough pass goes first where one is quicker, and float32 decides the close pairs.
 
-    The rough pass is in integers if they suit the machine, `bfloat16` is not given, and there is a `sample` of ordinary
-    pairs, in order of length, to set their scales by.
+    The rough pass is in bfloat16 where the hardware has that. Otherwise it is in integers, given a `sample` of ordinary
+    pairs to set their scales by. Integers multiply faster still, but stray further and so leave float32 more to do.
     """
 
     def __init__(self, model: Any, *, bfloat16: bool | None = None, sample: Sequence[Encoded] = ()) -> None:
         model = model.to(best_device())
+        if bfloat16 is None:
+            bfloat16 = has_bfloat16(best_device())
         self.exact = forward_pass(model, torch.float32)
-        self.rough = None
-        if bfloat16 is None and sample and suits_integers(model):
+        self.rough = forward_pass(model, torch.bfloat16) if bfloat16 else None
+        if not bfloat16 and sample and suits_integers(model):
             self.rough = forward_pass(model, torch.int8)
             with torch.inference_mode():
                 self.rough(sample)
-        elif has_bfloat16(best_device()) if bfloat16 is None else bfloat16:
-            self.rough = forward_pass(model, torch.bfloat16)
         self.near = 0.0
         self._compared = 0
 

@@ -11,7 +11,8 @@ from grading.judge.bem.encoding import Encoded, Encoder, Pair, batches
 from grading.judge.cases import Case, VerdictStore
 
 THRESHOLD = 0.5
-TOKENS_PER_BATCH = 2048
+# With more, the allocator hands a layer's arrays back to the system each time, and page faults slow the pass.
+TOKENS_PER_BATCH = 768
 _WORD = re.compile(r"\w+")
 
 

@@ -106,15 +106,14 @@ def test_integers_stay_close_beside_a_huge_channel_and_on_rows_unlike_the_first(
 
 
 @pytest.mark.parametrize(("activation", "rough"), [("gelu", "integers"), ("gelu", "bfloat16"), ("relu", "bfloat16")])
-def test_verdicts_that_the_rough_pass_gets_wrong_are_put_right(torch, monkeypatch, activation, rough):
+def test_verdicts_that_the_rough_pass_gets_wrong_are_put_right(torch, activation, rough):
     from grading.judge.bem.classifier import TorchClassifier, margins
     from grading.judge.bem.integers import IntegerDense
 
     model, pairs = random_model(torch, hidden_act=activation), random_pairs(2000)
     if rough == "integers":
         need_vnni()
-        monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
-        classifier = TorchClassifier(model, sample=pairs[::200])
+        classifier = TorchClassifier(model, bfloat16=False, sample=pairs[::200])
         assert isinstance(classifier.rough.layers[0].project, IntegerDense)
     else:
         classifier = TorchClassifier(model, bfloat16=True)

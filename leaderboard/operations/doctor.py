@@ -192,9 +192,11 @@ def _judge() -> Iterator[Finding]:
 def _tasks() -> Iterator[Finding]:
     for name, reason in broken_scorers().items():
         yield Finding("failed", f'"{name}" does not load: {reason}', "Mend or uninstall its package, and restart.")
-    used = {edition.version.scorer_name for edition in _editions() if not edition.is_reported}
-    for name in sorted(used - {*scorer_classes(), *broken_scorers()}):
-        yield Finding("failed", f'A track needs "{name}", which is not installed.', "Install its package, and restart.")
+    # A plug-in's author may have no site yet.
+    with suppress(db.Error):
+        used = {edition.version.scorer_name for edition in _editions() if not edition.is_reported}
+        for name in sorted(used - {*scorer_classes(), *broken_scorers()}):
+            yield Finding("failed", f'A track needs "{name}", which is not installed.', "Install it, and restart.")
     if not find_spec("pyarrow"):
         yield Finding("warning", "Parquet and xlsx files are refused.", lacks_extra("tables"))
     yield Finding("ok", f"These load: {', '.join(scorer_classes())}.")

@@ -96,3 +96,8 @@ def test_with_its_servers_down_the_command_goes_on_shows_no_password_and_exits_1
     assert done.returncode == 1
     assert [line.split()[0] for line in done.stdout.splitlines()[::2]] == ["failed", "failed", "warning"]
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_the_tasks_are_checked_before_there_is_a_site(tmp_path):
+    done = proctor("doctor", "tasks", env={"PROCTOR_DATA_DIR": str(tmp_path)})
+    assert (done.returncode, "These load: classification" in done.stdout) == (0, True)
